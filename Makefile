@@ -14,6 +14,7 @@ test: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	mkdir -p build/lint && ln -sfn ../.. build/lint/mammobench
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -6,7 +6,7 @@ from typing import Any
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `mammobench --help` imports no scientific library.
-    if name != "core" and (name == "__all__" or not name.startswith("_")):
+    if name not in ("app", "core", "pages") and (name == "__all__" or not name.startswith("_")):
         api = import_module(".core.api", __name__)
         if name == "__all__" or name in api.__all__:
             return getattr(api, name)

@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
 
-from core.engine.jobs import close_shared_managers, shared_manager
-from core.errors import InputError
-from pages.widgets.page_change import carry_choices
-from pages.widgets.upload_tokens import my_tokens
+from mammobench.core.errors import InputError
+from mammobench.core.workspace import close_workspaces, workspace
+from mammobench.pages.widgets.page_change import carry_choices
+from mammobench.pages.widgets.upload_tokens import my_tokens
 
 # Not a Material icon: as a page's icon, the browser would fetch that from Google.
 ICON = (
@@ -37,9 +37,9 @@ def main() -> None:
 @asynccontextmanager
 async def workers(_: st.App) -> AsyncIterator[None]:
     with suppress(InputError):  # a store or cluster that cannot be opened: the pages say so
-        shared_manager().warm_up()
+        workspace().manager.warm_up()
     yield
-    close_shared_managers()
+    close_workspaces()
 
 
 # A plain script beside a pages/ folder is skipped when a deep link opens cold; an App is not.

@@ -17,11 +17,11 @@ from sklearn.datasets import make_classification
 from benchmarks.images import PeakMemory, grown
 from benchmarks.timing import empty_cache, seconds
 from benchmarks.visitor import Visitor
-from core import api
-from core.data import registry
-from core.engine.jobs import close_shared_managers
-from core.engine.store import clear_store
-from core.methods import catalogue
+from mammobench.core import api
+from mammobench.core.data import registry
+from mammobench.core.engine.store import clear_store
+from mammobench.core.methods import catalogue
+from mammobench.core.workspace import close_workspaces
 from tests.pages.browser import serving
 
 TABLES = [(116, 9), (200, 5000), (11_000, 30), (110_000, 30)]
@@ -110,7 +110,7 @@ def main():
             times = rows[path.stem] = {"CLI import": command("import", kind, path, "--name", path.stem)}
             api.compare("wdbc", **METHODS)  # which warms the workers
             times |= through_the_api(path.stem, cache)
-            close_shared_managers()
+            close_workspaces()
             clear_store(cache)
             times |= through_the_command_line(path.stem, cache)
             clear_store(cache)

@@ -26,7 +26,7 @@ from sklearn.svm import SVC, LinearSVC
 from xgboost import XGBClassifier
 
 from benchmarks.timing import empty_cache, report, seconds
-from core import api
+from mammobench.core import api
 
 ROUNDS = 5
 

@@ -13,12 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.features import table_file
 from benchmarks.timing import empty_cache
-from core import api
-from core.engine.experiment import Experiment
-from core.engine.fitting import run_task
-from core.engine.plan import Plan, make_tasks
-from core.engine.store import open_store
-from core.methods import catalogue
+from mammobench.core import api
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.fitting import run_task
+from mammobench.core.engine.plan import Plan, make_tasks
+from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.store import open_store
+from mammobench.core.methods import catalogue
 
 ROWS = (11_000, 110_000)
 METHODS = [
@@ -33,7 +34,9 @@ def main(most):
         for rows in ROWS:
             data = api.load(table_file(rows, 30, cache)[1])
             for reducer, classifier in METHODS:
-                plan = Plan(Experiment(data, reducers=reducer, classifiers=classifier, test_size=0.2))
+                plan = Plan(
+                    Experiment(data, Settings.of(reducers=reducer, classifiers=classifier, test_size=0.2))
+                )
                 tasks = make_tasks(plan.units.values(), lambda key: False)
                 row = table.setdefault(f"{reducer} + {classifier}", {})
                 row[rows, "estimate"] = sum(task.seconds for task in tasks)

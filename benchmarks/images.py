@@ -20,12 +20,12 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.timing import empty_cache, report, seconds
-from core import api
-from core.data.dataset import Pixels
-from core.data.roi_store import write_stack
-from core.engine.jobs import close_shared_managers
-from core.methods.sketch import SketchNMF
-from core.methods.stda import TwoSidedSTDA
+from mammobench.core import api
+from mammobench.core.data.dataset import Pixels
+from mammobench.core.data.rois.stored import write_stack
+from mammobench.core.methods.estimators.sketch import SketchNMF
+from mammobench.core.methods.estimators.stda import TwoSidedSTDA
+from mammobench.core.workspace import close_workspaces
 
 SIZE = 11_218
 METHODS = {"reducers": ["pca", "nmf", "stda"], "classifiers": ["lda", "random-forest", "knn"]}
@@ -91,7 +91,7 @@ def main(folders):
         memory = PeakMemory()
         ours = seconds(lambda: found.update(results=api.run(data, **METHODS)))
         print(f"Peak memory: {memory.stop() / 1e9:.2f} GB (target: under 3)")
-        close_shared_managers()
+        close_workspaces()
         split = next(iter(found["results"].splits.values()))[0]
         train, test = data.features[split.train], data.features[split.test]
         fold = train, data.truth[split.train], test, data.truth[split.test]

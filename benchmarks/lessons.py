@@ -9,14 +9,14 @@ import sys
 import tempfile
 import time
 
-from core.paths import PACKAGE
+from mammobench.core.storage import PACKAGE
 
 
 def one(label: str) -> None:
     import psutil
     from streamlit.testing.v1 import AppTest
 
-    from core.engine.jobs import close_shared_managers
+    from mammobench.core.workspace import close_workspaces
 
     app = AppTest.from_file(PACKAGE / "pages" / "lessons.py", default_timeout=120)
     app.query_params["lesson"] = label
@@ -27,11 +27,11 @@ def one(label: str) -> None:
     cpu = sum(sum(each.cpu_times()[:2]) for each in (this, *this.children(recursive=True)))
     answer = app.subheader[0].value.replace("\\", "")
     print(f"| {label} | {answer} | {time.time() - this.create_time():.1f} | {cpu:.1f} |")
-    close_shared_managers()
+    close_workspaces()
 
 
 def main() -> None:
-    from pages.widgets.lesson_views import LESSONS
+    from mammobench.pages.views.lessons import LESSONS
 
     print(
         "| Lesson | Its answer as it opens | Seconds | CPU seconds |\n| --- | --- | --- | --- |", flush=True

@@ -16,9 +16,9 @@ from torch import nn
 from torch.optim.optimizer import register_optimizer_step_post_hook
 from torch.utils.data import DataLoader, TensorDataset
 
-from core.methods.deep.cnn import CHANNELS, CNN
-from core.methods.deep.device import DEVICES, describe_hardware, precision_of, resolve_device
-from core.methods.deep.ssae import SSAE
+from mammobench.core.methods.deep.cnn import CHANNELS, CNN
+from mammobench.core.methods.deep.device import DEVICES, describe_hardware, precision_of, resolve_device
+from mammobench.core.methods.deep.ssae import SSAE
 
 WARM_UP_STEPS = 4
 

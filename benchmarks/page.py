@@ -20,11 +20,11 @@ import pyarrow as pa
 
 from benchmarks.timing import empty_cache, seconds
 from benchmarks.visitor import Visitor
-from core import api
-from core.analysis.gather import gather
-from core.analysis.intervals import intervals
-from core.analysis.ties import lead
-from core.engine.jobs import close_shared_managers
+from mammobench.core import api
+from mammobench.core.analysis.compare.gather import gather
+from mammobench.core.analysis.stats.intervals import intervals
+from mammobench.core.analysis.stats.ties import lead
+from mammobench.core.workspace import close_workspaces
 from tests.pages.browser import ROOT, chromium, serving, settle
 
 COUNTS = range(5, 10)
@@ -171,7 +171,7 @@ def main():
         api.run("wdbc", features=range(COUNTS[0] - 1, COUNTS[-1] + 2))
         api.run("wdbc", features=COUNTS, folds=[4, 6])  # or the server would compute these while idle
         statistics = statistics_seconds()
-        close_shared_managers()
+        close_workspaces()
         server, address = stack.enter_context(serving(cache))
         whole = median(copy_figures(address, cache / "static"))
         verdict("A stored page, with and without intervals and ties", whole, whole - statistics, 4 / 3)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from core.analysis.held_out import HeldOut
+from mammobench.core.analysis.stats.held_out import HeldOut
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,12 +7,12 @@ import re
 
 import pandas as pd
 
-from core.analysis.headline import conditions, describe
-from core.paths import PACKAGE
-from core.studies import ddsm, figures, ranking, readable, verdicts
-from core.studies.catalogue import STUDIES
-from core.studies.shipped import shipped
-from core.studies.spec import PRACTICES, Study
+from mammobench.core.analysis.compare.headline import conditions, describe
+from mammobench.core.storage import PACKAGE
+from mammobench.core.studies import ddsm, figures, ranking, readable, verdicts
+from mammobench.core.studies.catalogue import STUDIES
+from mammobench.core.studies.shipped import shipped
+from mammobench.core.studies.spec import PRACTICES, Study
 
 PAGE = PACKAGE / "docs" / "studies.md"
 

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from core.data.checks import run_checks
-from core.data.registry import load
+from mammobench.core.api import load
+from mammobench.core.data.checks import run_checks
 
 FILES = [(11_000, 30, ",", "."), (110_000, 30, ",", "."), (110_000, 30, ";", ","), (116, 5000, ",", ".")]
 

@@ -1,1 +1,1 @@
-"""Everything but the dashboard. Modules here import each other relatively, and never Streamlit."""
+"""Everything but the dashboard. It never imports Streamlit."""

@@ -1,25 +1,29 @@
 """The Python API. `import mammobench` gives these names."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from .analysis import leaderboard as _leaderboard
-from .analysis.exports import score_table, split_table
-from .analysis.subgroups import grouping, subgroup_table
+from .analysis.compare import leaderboard as _leaderboard
+from .analysis.compare.exports import score_table, split_table
+from .analysis.compare.subgroups import grouping, subgroup_table
+from .data import registry
 from .data.dataset import Dataset
-from .data.external import with_second
-from .data.registry import load
+from .data.reading import Reading
+from .data.second_file import with_second
 from .engine import saved
-from .engine.experiment import Experiment
-from .engine.jobs import shared_manager
 from .engine.results import Results
 from .engine.saved import read as open_saved
+from .engine.settings import Settings
 from .errors import InputError
-from .files import write_file
+from .options import Options
 from .report.document import to_html
 from .report.latex import to_latex
+from .storage import write_file
+from .workspace import workspace
 
 __all__ = [
     "Dataset",
@@ -37,8 +41,34 @@ __all__ = [
     "split_table",
     "subgroups",
 ]
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def _taking(options: type[Options]) -> Callable[[Function], Function]:
+    """Spells out a function's `**keywords` in its signature and docstring, from these fields."""
+
+    def spell_out(function: Function) -> Function:
+        own = inspect.signature(function)
+        *named, _ = own.parameters.values()
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option.default)
+            for name, option in options.options().items()
+        ]
+        function.__signature__ = own.replace(parameters=[*named, *added])  # type: ignore[attr-defined]
+        lines = (f"{name}: {option.help}" for name, option in options.options().items())
+        function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
+        return function
+
+    return spell_out
+
+
+@_taking(Reading)
+def load(source: str | Path, **reading: Any) -> Dataset:
+    """A built-in or imported dataset by name, a table file, or a folder of ROIs. A name beats a path."""
+    return registry.load(source, Reading.of(**reading))
+
+
+@_taking(Settings)
 def run(
     dataset: Dataset | str | Path,
     *,
@@ -47,18 +77,13 @@ def run(
     scheduler: str | None = None,
     **settings: Any,
 ) -> Results:
-    """Every combination's held-out scores. `settings` are the keywords of `Experiment`.
+    """Every combination's held-out scores. Most settings take one value or several.
 
     With `external`, each method trains on the whole dataset and is tested on that table or set of ROIs.
     """
+    request = Settings.of(**settings)
     data = dataset if isinstance(dataset, Dataset) else load(dataset)
-    experiment = Experiment(data if external is None else with_second(data, external), **settings)
-    manager = shared_manager(jobs, scheduler)
-    job = manager.submit(manager.plan(experiment))
-    try:
-        return manager.results(job)
-    finally:
-        manager.cancel(job)  # on Ctrl-C; a finished job has nothing to cancel
+    return workspace(jobs, scheduler).run(data if external is None else with_second(data, external), request)
 
 
 def leaderboard(results: Results, metric: str = "accuracy") -> pd.DataFrame:
@@ -66,10 +91,19 @@ def leaderboard(results: Results, metric: str = "accuracy") -> pd.DataFrame:
     return _leaderboard.leaderboard(results, metric).reset_index(drop=True)
 
 
-def compare(dataset: Dataset | str | Path, *, metric: str = "accuracy", **settings: Any) -> pd.DataFrame:
+@_taking(Settings)
+def compare(
+    dataset: Dataset | str | Path,
+    *,
+    metric: str = "accuracy",
+    external: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
     """`run`, then `leaderboard`."""
     _leaderboard.check_metric(metric)
-    return leaderboard(run(dataset, **settings), metric)
+    return leaderboard(run(dataset, external=external, jobs=jobs, scheduler=scheduler, **settings), metric)
 
 
 def subgroups(results: Results, by: str) -> pd.DataFrame:

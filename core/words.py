@@ -1,6 +1,13 @@
-"""Counts, lists and quotations, as messages and pages put them."""
+"""Values, counts, lists and quotations, as messages and pages put them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+
+Progress = Callable[[int, int], None]  # how long work says where it is: (done, total)
+
+
+def spell(value: object) -> str:
+    """A value as one would type it: 1, not 1.0."""
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def plural(count: float, noun: str, nouns: str = "") -> str:

@@ -4,24 +4,25 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.analysis.headline import changed_params, conditions
-from pages.widgets import compare_tabs, keys, show
-from pages.widgets.board import board, choose_metric, show_problems
-from pages.widgets.compare_view import view_of
-from pages.widgets.leaderboard_tab import show_leaderboard
-from pages.widgets.live import results_of
-from pages.widgets.origin import show_origin
-from pages.widgets.second_scores import show_overlap, show_scores
-from pages.widgets.sidebar import Request, begin_request, neighbours
-from pages.widgets.source import open_saved_file
-from pages.widgets.subgroup_tab import show_subgroups
+from mammobench.core.analysis.compare.headline import changed_params, conditions
+from mammobench.pages.views.compare import tabs
+from mammobench.pages.views.compare.leaderboard import show_leaderboard
+from mammobench.pages.views.compare.second_scores import show_overlap, show_scores
+from mammobench.pages.views.compare.subgroups import show_subgroups
+from mammobench.pages.views.compare.summary import view_of
+from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets.board import board, choose_metric, show_problems
+from mammobench.pages.widgets.live import Request, results_of
+from mammobench.pages.widgets.origin import show_origin
+from mammobench.pages.widgets.sidebar import begin_request
+from mammobench.pages.widgets.source import open_saved_file
 
 
 @st.fragment
 def compare(finish_request: Callable[[], Request]) -> None:
     """A fragment with the sliders in it, so that moving one leaves the rest of the sidebar alone."""
     with show.plain_errors():
-        results = results_of(finish_request(), neighbours)
+        results = results_of(finish_request(), prefetch=True)
     if not results.cohort.has_outcomes:
         show_scores(results)
         return
@@ -40,10 +41,10 @@ def compare(finish_request: Callable[[], Request]) -> None:
     if results.finished():
         details = {
             "Leaderboard": lambda: show_leaderboard(results, metric),
-            "ROC curves": lambda: compare_tabs.show_roc(results, table),
-            "Head to head": lambda: compare_tabs.show_head_to_head(results, table, metric),
+            "ROC curves": lambda: tabs.show_roc(results, table),
+            "Head to head": lambda: tabs.show_head_to_head(results, table, metric),
             "Subgroups": lambda: show_subgroups(results, table, metric),
-            "Export": lambda: compare_tabs.show_exports(results, table, metric),
+            "Export": lambda: tabs.show_exports(results, table, metric),
         }
         show.tabs(details, keys.COMPARE_TAB)
 

@@ -4,17 +4,18 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.analysis.columns import class_table
-from core.analysis.overview import overview
-from core.data.dataset import Dataset
-from core.engine.results import Results
-from core.plots.dataset import balance
-from pages.widgets import data_tabs, keys, show
-from pages.widgets.data_checks import findings_of, show_checks
-from pages.widgets.origin import show_origin
-from pages.widgets.source import choose_entry
-from pages.widgets.upload import add_your_own
-from pages.widgets.upload_delete import delete_button
+from mammobench.core.analysis.describe.columns import class_table
+from mammobench.core.analysis.describe.overview import overview
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.engine.results import Results
+from mammobench.core.plots.dataset import balance
+from mammobench.pages.views.data import tabs
+from mammobench.pages.views.data.checks import findings_of, show_checks
+from mammobench.pages.views.data.upload import add_your_own
+from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets.origin import show_origin
+from mammobench.pages.widgets.source import choose_entry
+from mammobench.pages.widgets.upload_delete import delete_button
 
 LOOK, ADD = "Look at a dataset", "Add your own"
 
@@ -52,13 +53,13 @@ if isinstance(source, Results):
 else:
     dataset = source
     if dataset.kind == "images":
-        views["Gallery"] = lambda: data_tabs.show_rois(dataset)
-    views["Distributions"] = lambda: data_tabs.show_distributions(dataset)
+        views["Gallery"] = lambda: tabs.show_rois(dataset)
+    views["Distributions"] = lambda: tabs.show_distributions(dataset)
     if dataset.kind == "table":
-        views["Correlations"] = lambda: data_tabs.show_correlations(dataset)
-        views["Columns"] = lambda: data_tabs.show_columns(dataset)
-        views["Missing values"] = lambda: data_tabs.show_gaps(dataset)
+        views["Correlations"] = lambda: tabs.show_correlations(dataset)
+        views["Columns"] = lambda: tabs.show_columns(dataset)
+        views["Missing values"] = lambda: tabs.show_gaps(dataset)
     views["Checks"] = lambda: show_checks(dataset)
-views["Patients"] = lambda: data_tabs.show_patients(cohort)
-views["Source and notes"] = lambda: data_tabs.show_source(cohort, bool(entry.token))
+views["Patients"] = lambda: tabs.show_patients(cohort)
+views["Source and notes"] = lambda: tabs.show_source(cohort, bool(entry.token))
 show.tabs(views, keys.DATA_TAB)

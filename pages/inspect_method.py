@@ -5,21 +5,22 @@ Not named inspect.py, which would hide the standard library's module wherever th
 
 import streamlit as st
 
-from core.analysis import thresholds
-from core.analysis.headline import baseline_in_words, changed_params, conditions
-from core.analysis.leaderboard import BASELINE
-from core.analysis.second_file import require_outcomes
-from core.analysis.subject import Subject
-from core.plots.thresholds import threshold_panel
-from pages.widgets import inspect_tabs, keys, show
-from pages.widgets.board import board
-from pages.widgets.inspect_cases import show_mistakes
-from pages.widgets.inspect_choice import choose_subject, choose_threshold
-from pages.widgets.inspect_learned import show_learned
-from pages.widgets.inspect_script import show_script
-from pages.widgets.live import results_of
-from pages.widgets.origin import show_origin
-from pages.widgets.sidebar import Request, choose_request, neighbours
+from mammobench.core.analysis.compare.headline import baseline_in_words, changed_params, conditions
+from mammobench.core.analysis.compare.leaderboard import BASELINE
+from mammobench.core.analysis.compare.second_file import require_outcomes
+from mammobench.core.analysis.inspect import thresholds
+from mammobench.core.analysis.inspect.subject import Subject
+from mammobench.core.plots.thresholds import threshold_panel
+from mammobench.pages.views.inspect import tabs
+from mammobench.pages.views.inspect.cases import show_mistakes
+from mammobench.pages.views.inspect.choice import choose_subject, choose_threshold
+from mammobench.pages.views.inspect.learned import show_learned
+from mammobench.pages.views.inspect.script import show_script
+from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets.board import board
+from mammobench.pages.widgets.live import Request, results_of
+from mammobench.pages.widgets.origin import show_origin
+from mammobench.pages.widgets.sidebar import choose_request
 
 TERMS = (
     "**Sensitivity** is the share of cases with the disease that are found, and **specificity** the share "
@@ -45,11 +46,11 @@ def show_subject(request: Request, subject: Subject) -> None:
     show.chart(threshold_panel(subject, point), thresholds.panel_table(subject, point), "threshold", caption)
 
     views = {
-        "1,000 women": lambda: inspect_tabs.show_women(subject, point),
-        "Set sensitivity": lambda: inspect_tabs.show_set_sensitivity(subject),
-        "Precision": lambda: inspect_tabs.show_precision(subject, point),
-        "Calibration": lambda: inspect_tabs.show_calibration(subject),
-        "Net benefit": lambda: inspect_tabs.show_benefit(subject, threshold),
+        "1,000 women": lambda: tabs.show_women(subject, point),
+        "Set sensitivity": lambda: tabs.show_set_sensitivity(subject),
+        "Precision": lambda: tabs.show_precision(subject, point),
+        "Calibration": lambda: tabs.show_calibration(subject),
+        "Net benefit": lambda: tabs.show_benefit(subject, threshold),
         "What it learned": lambda: show_learned(request, subject, threshold),
         "Missed cases": lambda: show_mistakes(subject, threshold),
         "Script": lambda: show_script(request, subject),
@@ -59,7 +60,7 @@ def show_subject(request: Request, subject: Subject) -> None:
 
 with show.plain_errors():
     request = choose_request()
-    results = results_of(request, neighbours)
+    results = results_of(request, prefetch=True)
     require_outcomes(results.cohort, "This page")
 (protocol,) = results.splits
 

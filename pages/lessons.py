@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from pages.widgets import keys, show
-from pages.widgets.lesson_views import LESSONS
+from mammobench.pages.views.lessons import LESSONS
+from mammobench.pages.widgets import keys, show
 
 lesson = LESSONS[st.sidebar.radio("Lesson", list(LESSONS), key=keys.LESSON, **keys.KEPT)]
 st.markdown(f"**{lesson.question}**", help=lesson.terms)

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from core.mammography.collection import collection_names
-from core.words import plural
-from pages.widgets import film_tabs, keys, show
-from pages.widgets.film_sidebar import choose_selection
-from pages.widgets.film_viewer import show_case
+from mammobench.core.mammography.collection import collection_names
+from mammobench.core.words import plural
+from mammobench.pages.views.mammograms import tabs
+from mammobench.pages.views.mammograms.sidebar import choose_selection
+from mammobench.pages.views.mammograms.viewer import show_case
+from mammobench.pages.widgets import keys, show
 
 with show.plain_errors():
     selection, rate = choose_selection()
@@ -32,9 +33,9 @@ if not collection_names():
 with show.plain_errors():
     case, window = show_case(selection, rate)
 details = {
-    "Findings and ROIs": lambda: film_tabs.show_findings(selection, case, rate, window),
-    "FROC curve": lambda: film_tabs.show_froc(selection, rate),
-    "All cases": lambda: film_tabs.show_cases(cases),
-    "Source": lambda: film_tabs.show_source(collection),
+    "Findings and ROIs": lambda: tabs.show_findings(selection, case, rate, window),
+    "FROC curve": lambda: tabs.show_froc(selection, rate),
+    "All cases": lambda: tabs.show_cases(cases),
+    "Source": lambda: tabs.show_source(collection),
 }
 show.tabs(details, keys.FILM_TAB)

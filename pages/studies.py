@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.studies import ddsm
-from core.studies.catalogue import STUDIES
-from core.studies.spec import PRACTICES
-from pages.widgets import keys, show
-from pages.widgets.study_rois import show_roi_study
-from pages.widgets.study_tables import show_table_study
+from mammobench.core.studies import ddsm
+from mammobench.core.studies.catalogue import STUDIES
+from mammobench.core.studies.spec import PRACTICES
+from mammobench.pages.views.studies.rois import show_roi_study
+from mammobench.pages.views.studies.tables import show_table_study
+from mammobench.pages.widgets import keys, show
 
 with st.sidebar:
     study = STUDIES[

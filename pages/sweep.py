@@ -2,20 +2,26 @@
 
 import streamlit as st
 
-from core.analysis.headline import baseline_in_words, changed_params, conditions
-from core.analysis.leaderboard import BASELINE, HEADLINE_METRICS
-from core.analysis.metrics import METRICS
-from core.analysis.sweep import sweep_headline
-from core.engine.command import command_for
-from core.engine.results import Results
-from core.plots.sweep import lines, surface
-from pages.widgets import keys, show
-from pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, choose_metric, finished_rows, show_problems, swept
-from pages.widgets.live import results_of
-from pages.widgets.origin import show_origin
-from pages.widgets.sidebar import neighbours
-from pages.widgets.source import choose_source
-from pages.widgets.sweep_controls import choose_sweep
+from mammobench.core.analysis.compare.headline import baseline_in_words, changed_params, conditions
+from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS
+from mammobench.core.analysis.compare.sweep import sweep_headline
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.engine.command import command_for
+from mammobench.core.engine.results import Results
+from mammobench.core.plots.sweep import lines, surface
+from mammobench.pages.views.sweep import choose_sweep
+from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets.board import (
+    INTERVAL_HELP,
+    NOTHING_RAN,
+    choose_metric,
+    finished_rows,
+    show_problems,
+    swept,
+)
+from mammobench.pages.widgets.live import results_of
+from mammobench.pages.widgets.origin import show_origin
+from mammobench.pages.widgets.source import choose_source
 
 with show.plain_errors():
     source = choose_source()
@@ -29,7 +35,7 @@ with show.plain_errors():
         st.stop()
     with st.sidebar:
         sweep = choose_sweep(source)
-    results = results_of(sweep.request, neighbours)
+    results = results_of(sweep.request, prefetch=True)
 axes = sweep.axes
 
 top = st.container()

@@ -2,14 +2,12 @@
 
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
 
-from core import api
-from core.cli.main import main
-from core.engine.jobs import close_shared_managers
+from mammobench.core.cli.main import main
+from mammobench.core.workspace import close_workspaces
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,15 +22,14 @@ EXAMPLES = [
 @pytest.fixture(scope="module", autouse=True)
 def _stop_workers():
     yield
-    close_shared_managers()
+    close_workspaces()
 
 
 @pytest.mark.parametrize(("language", "code"), EXAMPLES)
 def test_an_example_runs(language, code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "mammobench", api)  # this process knows the package as `core`
     if language == "python":
-        exec(code.replace("mammobench.core.", "core."), {})
+        exec(code, {})
         return
     for line in code.splitlines():
         program, *words = shlex.split(line, comments=True)

@@ -1,4 +1,4 @@
-from core.errors import unknown_name
+from mammobench.core.errors import unknown_name
 
 
 def test_unknown_name_suggests_the_nearest_spelling():

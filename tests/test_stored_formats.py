@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from core.data import registry, uploads
-from core.engine.results import Fit
-from core.engine.store import Store
-from core.mammography.collection import open_collection
+from mammobench.core.data import registry, uploads
+from mammobench.core.engine.results import Fit
+from mammobench.core.engine.store import Store
+from mammobench.core.mammography.collection import open_collection
 from tests.mammography.examples import lesion_in
 
 

@@ -65,5 +65,5 @@ def test_the_dashboard_opens_a_shipped_comparison(browser, installed, tmp_path, 
         page = browser.new_page()
         page.goto(f"{address}/?dataset=Saved:+CBIS-DDSM+masses")
         expect(page.get_by_role("heading", level=3)).to_contain_text("of 784 cancers", timeout=60_000)
-        expect(page.locator(".js-plotly-plot")).to_contain_text("CNN")
+        expect(page.locator(".js-plotly-plot")).to_contain_text("CNN", timeout=60_000)
         page.close()

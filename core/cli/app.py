@@ -6,11 +6,10 @@ import sys
 from argparse import Namespace
 from typing import NoReturn
 
-from ..paths import PACKAGE
+from mammobench.core.storage import PACKAGE
 
 
 def serve(args: Namespace) -> NoReturn:
-    """Streamlit gets a process of its own, where the pages import `core` under that name alone."""
     command = [sys.executable, "-m", "streamlit", "run", str(PACKAGE / "app.py")]
     options = {
         "server.port": args.port,

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..data import registry
-from ..engine.jobs import JobManager
-from ..engine.sliders import usual_experiments
-from ..engine.store import clear_store, open_store
-from ..paths import cache_folder
+from mammobench.core.data import registry
+from mammobench.core.data.reading import Reading
+from mammobench.core.engine.sliders import usual_experiments
+from mammobench.core.engine.store import clear_store, open_store
+from mammobench.core.storage import cache_folder
+from mammobench.core.workspace import Workspace
+
 from .progress import follow
 
 
@@ -21,9 +23,10 @@ def precompute(args: Namespace) -> int:
         for name in args.datasets or dict.fromkeys(each.name for each in listed)
         for task in [each.task for each in listed if each.name == name] or [None]
     ]
-    datasets = [registry.load(name, task=task) for name, task in wanted]
+    datasets = [registry.load(name, Reading(task=task)) for name, task in wanted]
     failed = False
-    with JobManager(open_store(cache_folder()), args.jobs, args.scheduler) as manager:
+    with Workspace(args.jobs, args.scheduler) as workspace:
+        manager = workspace.manager
         for dataset in datasets:
             name = " ".join([dataset.name, *dataset.options.values()])
             jobs = [manager.submit(manager.plan(experiment)) for experiment in usual_experiments(dataset)]

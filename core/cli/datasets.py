@@ -2,14 +2,17 @@
 
 from argparse import Namespace
 
-from ..data import roi_sets, table_store
-from ..data.checks import run_checks
-from ..data.dataset import Dataset
-from ..data.download import download_cbis_masses
-from ..data.table_choices import propose
-from ..data.table_file import read_table
-from ..words import plural
-from .lists import words
+from mammobench.core.data.checks import run_checks
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.downloads import download_cbis_masses
+from mammobench.core.data.reading import Reading
+from mammobench.core.data.rois import sets
+from mammobench.core.data.tables import stored
+from mammobench.core.data.tables.choices import propose
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.words import plural
+
+from .flags import from_flags, with_flags
 from .progress import bar
 
 
@@ -21,40 +24,33 @@ def download_cbis(args: Namespace) -> None:
 
 def import_rois(args: Namespace) -> None:
     with bar("Reading", " images") as progress:
-        rois = roi_sets.import_rois(args.path, args.name, progress)
+        rois = sets.import_rois(args.path, args.name, progress)
     describe_rois(rois)
 
 
 def import_table(args: Namespace) -> None:
     table = read_table(args.path)
-    proposal = propose(
-        table,
-        target=args.target,
-        positive=words(args.positive),
-        group=args.group,
-        drop=words(args.drop),
-        keep=words(args.keep),
-    )
-    dataset = table_store.import_table(table, proposal.choices, args.name)
+    proposal = propose(table, **from_flags(Reading, args).columns)
+    dataset = stored.import_table(table, proposal.choices, args.name)
     print(
         f"Stored {dataset.name}: {len(dataset):,} cases, {int(dataset.truth.sum()):,} of them "
         f"{dataset.positive}, with {plural(len(dataset.feature_names), 'feature')}."
     )
     for note in dataset.notes:
-        print(note)
+        print(with_flags(note))
     _conclude(dataset)
 
 
-def describe_rois(rois: roi_sets.RoiSet) -> None:
+def describe_rois(rois: sets.RoiSet) -> None:
     classes = ", ".join(f"{count:,} {name}" for name, count in rois.counts.items())
     patients = f" of {plural(len(set(rois.patients)), 'patient')}" if rois.patients else ""
     print(f"Stored {rois.name}: {len(rois):,} ROIs{patients} ({classes}).")
     for line in filter(None, (*rois.notes, rois.source)):
-        print(line)
+        print(with_flags(line))
     _conclude(rois.dataset())
 
 
 def _conclude(dataset: Dataset) -> None:
     for finding in run_checks(dataset):
-        print(f"Check: {finding.summary} {finding.advice}")
+        print(with_flags(f"Check: {finding.summary} {finding.advice}"))
     print(f"Compare methods on it with: mammobench run {dataset.name}")

@@ -8,7 +8,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..errors import InputError
+from mammobench.core.data.reading import Reading
+from mammobench.core.engine.settings import Settings
+from mammobench.core.errors import InputError
+
+from .flags import add_flags, with_flags
+
+COLUMNS = "COL is a column's name, or its number from 1."
 
 
 class Parser(argparse.ArgumentParser):
@@ -23,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module, function = args.handler.split(":")
         return getattr(import_module(f".{module}", __package__), function)(args) or 0
     except InputError as error:
-        print(f"mammobench: {error}", file=sys.stderr)
+        print(f"mammobench: {with_flags(error)}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -66,7 +72,9 @@ def parser() -> Parser:
     table = command(imports, "table", "datasets:import_table", "a table of measurements")
     table.add_argument("path", type=Path, metavar="PATH", help="CSV, TSV, .data, Excel, Parquet or ARFF")
     table.add_argument("--name", help="default: the file's name")
-    _column_arguments(table)
+    add_flags(
+        table.add_argument_group("data", COLUMNS), map(Reading.options().__getitem__, Reading().columns)
+    )
     rois = command(imports, "rois", "datasets:import_rois", "a folder of ROIs")
     rois.add_argument("path", type=Path, metavar="PATH", help="with class subfolders or a labels.csv")
     rois.add_argument("--name", help="default: the folder's name")
@@ -163,61 +171,26 @@ def _mammography_commands(commands: Any, downloads: Any, imports: Any) -> None:
         )
 
 
-def _column_arguments(into: Parser) -> Any:
-    data = into.add_argument_group("data", "COL is a column's name, or its number from 1.")
-    data.add_argument("--target", metavar="COL", help="the outcome column")
-    data.add_argument("--positive", metavar="LABEL[,LABEL]", help="the labels that mean disease")
-    data.add_argument("--group", metavar="COL", help="the patient column, or none")
-    data.add_argument("--drop", metavar="COL[,COL]", help="more columns to leave out")
-    data.add_argument("--keep", metavar="COL[,COL]", help="columns to use that would be left out")
-    return data
-
-
 def _run_arguments(run: Parser) -> None:
     run.add_argument(
         "dataset", metavar="DATASET", help="wdbc, wbc, phantoms, an imported name, a table or a folder"
     )
-
-    data = _column_arguments(run)
-    data.add_argument("--task", choices=["malignancy", "abnormality"], help="for ROI sets")
+    data = run.add_argument_group("data", COLUMNS)
+    add_flags(data, Reading.options().values())
     data.add_argument(
         "--external", metavar="FILE", help="train on all of DATASET, and test on this table or set of ROIs"
     )
-    data.add_argument("--missing", choices=["impute", "drop"], default="impute", help="default: impute")
-
-    methods = run.add_argument_group(
-        "methods", "`mammobench methods` lists them. Numbers may be lists or ranges."
-    )
-    methods.add_argument("--reducers", metavar="A,B", help="default: the cheap ones that apply")
-    methods.add_argument("--classifiers", metavar="A,B", help="default: the cheap ones that apply")
-    methods.add_argument("--features", metavar="3,10|1-30", help="default: each reducer's own")
-    methods.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="NAME.PARAM=VALUE[,VALUE]",
-        help="such as svm-rbf.C=0.1,1,10",
-    )
-    methods.add_argument("--no-scale", action="store_true", help="leave features in their own units")
-
-    splits = run.add_argument_group("splits")
-    splits.add_argument("--folds", metavar="N", help="stratified k-fold (default: 5)")
-    splits.add_argument("--test-size", metavar="F", help="hold out this share, such as 0.33")
-    splits.add_argument("--bootstrap", action="store_true", help="test on the out-of-bag patients")
-    splits.add_argument(
-        "--train-fraction", metavar="F", help="train on only this share of each training part"
-    )
-    splits.add_argument("--repeats", metavar="N", help="default: 1, or 25 for the bootstrap")
-    splits.add_argument("--seed", metavar="N", default=0, help="default: 0")
-    splits.add_argument("--no-groups", action="store_true", help="let a patient be on both sides of a split")
-
-    hardware = run.add_argument_group("hardware")
-    _jobs_argument(hardware)
-    _scheduler_argument(hardware)
-    hardware.add_argument(
-        "--device", choices=["auto", "cpu", "cuda", "mps"], default="auto", help="for networks"
-    )
-
+    sections = {
+        "methods": run.add_argument_group(
+            "methods", "`mammobench methods` lists them. Numbers may be lists or ranges."
+        )
+    }
+    for option in Settings.options().values():
+        if option.section not in sections:
+            sections[option.section] = run.add_argument_group(option.section)
+        add_flags(sections[option.section], [option])
+    _jobs_argument(sections["hardware"])
+    _scheduler_argument(sections["hardware"])
     output = run.add_argument_group("output")
     output.add_argument("--metric", default="accuracy", help="what ranks the rows (default: accuracy)")
     output.add_argument("--csv", type=Path, metavar="FILE", help="a row for each combination")

@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import check_writable, write_file
-from ..mammography import importing, mias_archive
-from ..mammography.cases import KINDS, PATHOLOGIES, Film
-from ..mammography.collection import MANIFEST, Collection, open_collection
-from ..mammography.cutting import Cutting
-from ..mammography.detections import read_case_list, read_detections
-from ..mammography.evaluation import evaluate
-from ..mammography.export import Export, export_films
-from ..mammography.froc import EVERY_FINDING, RATES, Targets
-from ..words import plural
+from mammobench.core.errors import InputError
+from mammobench.core.mammography import importing
+from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Film
+from mammobench.core.mammography.collection import MANIFEST, Collection, open_collection
+from mammobench.core.mammography.cutting import Cutting
+from mammobench.core.mammography.detections import read_case_list, read_detections
+from mammobench.core.mammography.evaluation import evaluate
+from mammobench.core.mammography.export import Export, export_films
+from mammobench.core.mammography.froc import EVERY_FINDING, RATES, Targets
+from mammobench.core.mammography.readers import mias_archive
+from mammobench.core.options import parse_words
+from mammobench.core.storage import check_writable, write_file
+from mammobench.core.words import plural
+
 from .datasets import describe_rois
-from .lists import words
+from .flags import with_flags
 from .progress import bar
 
 SHOWN_PROBLEMS = 50
@@ -51,7 +54,7 @@ def _import(kind: str, path: Path, cutting: Cutting, args: Namespace) -> None:
     )
     for note in collection.notes:
         if not rois or note not in rois.notes:
-            print(note)
+            print(with_flags(note))
     if rois:
         describe_rois(rois)
     print("Browse the films on the Mammograms page of: mammobench app")
@@ -98,7 +101,7 @@ def froc(args: Namespace) -> None:
 
 def _targets(args: Namespace, default: Targets) -> Targets:
     def chosen(text: str | None, known: tuple[str, ...]) -> tuple[str, ...]:
-        return known if text == "all" else tuple(word.lower().replace("-", "_") for word in words(text))
+        return known if text == "all" else tuple(word.lower().replace("-", "_") for word in parse_words(text))
 
     return Targets(
         chosen(args.findings, KINDS) or default.kinds,

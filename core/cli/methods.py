@@ -3,9 +3,9 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from ..engine.command import spell
-from ..methods import catalogue
-from ..methods.spec import Reducer
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Reducer
+from mammobench.core.words import spell
 
 
 def describe(args: Namespace) -> None:

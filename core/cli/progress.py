@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from ..engine.job import Job
-from ..engine.jobs import JobManager
+from mammobench.core.engine.jobs.job import Job
+from mammobench.core.engine.jobs.manager import JobManager
 
 
 @contextmanager

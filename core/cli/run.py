@@ -7,31 +7,33 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..analysis.exports import score_table, split_table, to_csv
-from ..analysis.headline import conditions, describe, headline, show
-from ..analysis.leaderboard import BASELINE, HEADLINE_METRICS, check_metric, leaderboard
-from ..analysis.metrics import METRICS
-from ..analysis.second_file import overlap, require_outcomes
-from ..analysis.subgroups import Grouping, grouping, subgroup_table
-from ..data.dataset import Dataset
-from ..data.external import findings_of, with_second
-from ..data.registry import load
-from ..engine import saved
-from ..engine.experiment import Experiment
-from ..engine.job import Job
-from ..engine.jobs import JobManager
-from ..engine.plan import Plan
-from ..engine.results import Results
-from ..engine.store import open_store
-from ..engine.workers import ThisProcess
-from ..errors import InputError
-from ..files import check_writable, write_file
-from ..methods import catalogue
-from ..paths import cache_folder
-from ..report.latex import to_latex
-from ..report.table import as_text
-from ..words import plural, some
-from .lists import assignments, values, words
+from mammobench.core.analysis.compare.exports import score_table, split_table, to_csv
+from mammobench.core.analysis.compare.headline import conditions, describe, headline, show
+from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS, check_metric, leaderboard
+from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
+from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.reading import Reading
+from mammobench.core.data.registry import load
+from mammobench.core.data.second_file import findings_of, with_second
+from mammobench.core.engine import saved
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.jobs.job import Job
+from mammobench.core.engine.jobs.manager import JobManager
+from mammobench.core.engine.jobs.workers import ThisProcess
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.settings import Settings
+from mammobench.core.errors import InputError
+from mammobench.core.methods import catalogue
+from mammobench.core.report.latex import to_latex
+from mammobench.core.report.table import as_text
+from mammobench.core.storage import check_writable, write_file
+from mammobench.core.words import plural, some
+from mammobench.core.workspace import Workspace
+
+from .flags import from_flags, say, with_flags
 from .progress import bar, follow
 
 SHOWN_ROWS = 20
@@ -47,7 +49,8 @@ def run(args: Namespace) -> int:
     )
     experiment = _experiment(args)
     by = _checked_request(experiment.dataset, outputs.keys(), args.by)
-    with JobManager(open_store(cache_folder()), args.jobs, args.scheduler) as manager:
+    with Workspace(args.jobs, args.scheduler) as workspace:
+        manager = workspace.manager
         plan = manager.plan(experiment)
         if not (args.jobs or args.scheduler) and _is_small(manager, plan):
             manager.pool = ThisProcess()
@@ -64,9 +67,7 @@ def run(args: Namespace) -> int:
 
 def _is_small(manager: JobManager, plan: Plan) -> bool:
     """Whether fitting here would end before workers had loaded scikit-learn and done it."""
-    needs_torch = any(
-        catalogue.method(name).network for name in (*plan.experiment.reducers, *plan.experiment.classifiers)
-    )
+    needs_torch = any(catalogue.method(name).network for name in plan.experiment.settings.methods)
     return not needs_torch and manager.estimate(plan) * manager.pool.size < WORKER_START_SECONDS
 
 
@@ -75,10 +76,10 @@ def _checked_request(dataset: Dataset, outputs: Collection[str], by: str | None)
     for name in outputs:
         if name not in ("csv", "scores"):
             require_outcomes(dataset, f"--{name}")
-    if dataset.second and not dataset.has_outcomes and "scores" not in outputs:
+    if not dataset.has_outcomes and "scores" not in outputs:
         raise InputError(
-            f"No outcomes were found in {dataset.second.label}, so its cases can be scored but not judged. "
-            "Add --scores FILE, or give it outcomes as in the first file."
+            f"No outcomes were found in {dataset.files[-1].label}, so its cases can be scored but not "
+            "judged. Add --scores FILE, or give it outcomes as in the first file."
         )
     if "subgroups" in outputs and not by:
         raise InputError("--subgroups needs a column to split by. Add --by COL.")
@@ -98,7 +99,9 @@ def _content(name: str, results: Results, table: pd.DataFrame, metric: str, by: 
         case "latex":
             return to_latex(results, table, metric).encode()
         case "report":
-            from ..report.document import to_html  # it loads Plotly, which no other output needs
+            from mammobench.core.report.document import (
+                to_html,  # it loads Plotly, which no other output needs
+            )
 
             return to_html(results, metric, by).encode()
     return to_csv(table)
@@ -114,36 +117,12 @@ def _check_outputs(sources: list[Path], outputs: Iterable[Path]) -> None:
 
 
 def _experiment(args: Namespace) -> Experiment:
+    settings = from_flags(Settings, args)
     with bar("Reading", " images") as progress:
-        dataset = load(
-            args.dataset,
-            task=args.task,
-            target=args.target,
-            positive=words(args.positive),
-            group=args.group,
-            drop=words(args.drop),
-            keep=words(args.keep),
-            progress=progress,
-        )
+        dataset = load(args.dataset, from_flags(Reading, args), progress)
         if args.external is not None:
             dataset = with_second(dataset, args.external, progress)
-    return Experiment(
-        dataset,
-        reducers=None if args.reducers is None else words(args.reducers),
-        classifiers=None if args.classifiers is None else words(args.classifiers),
-        features=values(args.features),
-        folds=values(args.folds),
-        test_size=values(args.test_size),
-        bootstrap=args.bootstrap,
-        train_fraction=values(args.train_fraction),
-        repeats=args.repeats,
-        seed=args.seed,
-        scale=not args.no_scale,
-        groups=not args.no_groups,
-        missing=args.missing,
-        params=assignments(args.set),
-        device=args.device,
-    )
+    return Experiment(dataset, settings)
 
 
 def _work_done(job: Job) -> str:
@@ -158,11 +137,11 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
     cohort = results.cohort
     print(f"{describe(cohort)}.")
     for note in cohort.notes:
-        print(textwrap.fill(note, 100))
+        say(note)
     for finding in findings_of(cohort) or ():
-        print(textwrap.fill(f"Check: {finding.summary} {finding.advice}", 100))
+        say(f"Check: {finding.summary} {finding.advice}")
     if shared := overlap(results):
-        print(textwrap.fill(f"Check: {shared}", 100))
+        say(f"Check: {shared}")
     for protocol in results.splits:
         rows = table[table["protocol"] == protocol.label]
         print("\n" + ", ".join([protocol.label.capitalize(), *conditions(results)]))
@@ -173,7 +152,7 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
         noted = rows[(rows.index != BASELINE) & (rows["note"] != "")]
         for (status, note), methods in noted.groupby(["status", "note"], sort=False)["method"]:
             who = some(methods, 1)
-            print(f"{'Note' if status == 'ok' else str(status).capitalize()}: {who}: {note}")
+            print(f"{'Note' if status == 'ok' else str(status).capitalize()}: {who}: {with_flags(note)}")
         if by and results.finished(protocol):
             print(f"\n{rows.iloc[0]['method']}, by {by.column}")
             print(_by_subgroup(subgroup_table(results, rows.head(1), by)))

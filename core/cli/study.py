@@ -1,24 +1,24 @@
 """`mammobench study`."""
 
-import textwrap
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pandas as pd
 
-from ..analysis.exports import to_csv
-from ..analysis.headline import Headline, conditions, describe
-from ..data import roi_sets
-from ..data.registry import load
-from ..engine.jobs import JobManager
-from ..engine.results import Results
-from ..engine.store import open_store
-from ..errors import InputError
-from ..files import check_writable, write_file
-from ..paths import cache_folder
-from ..studies import catalogue, ddsm, figures, ranking, readable, shipped, verdicts
-from ..studies.spec import PRACTICES, Part, Study
+from mammobench.core.analysis.compare.exports import to_csv
+from mammobench.core.analysis.compare.headline import Headline, conditions, describe
+from mammobench.core.data.reading import Reading
+from mammobench.core.data.registry import load
+from mammobench.core.data.rois import sets
+from mammobench.core.engine.results import Results
+from mammobench.core.errors import InputError
+from mammobench.core.storage import check_writable, write_file
+from mammobench.core.studies import catalogue, ddsm, figures, ranking, readable, shipped, verdicts
+from mammobench.core.studies.spec import PRACTICES, Part, Study
+from mammobench.core.workspace import Workspace
+
+from .flags import say
 from .progress import bar, follow
 
 
@@ -54,7 +54,8 @@ def _check(args: Namespace, chosen: Study) -> None:
 def _run(parts: Sequence[Part], args: Namespace) -> dict[Part, Results]:
     if not parts:
         return {}
-    with JobManager(open_store(cache_folder()), args.jobs, args.scheduler) as manager:
+    with Workspace(args.jobs, args.scheduler) as workspace:
+        manager = workspace.manager
         started = [manager.submit(manager.plan(part.experiment(args.practice))) for part in parts]
         follow(manager, started, PRACTICES[args.practice])
         return {part: manager.results(job) for part, job in zip(parts, started, strict=True)}
@@ -73,13 +74,13 @@ def _on_table(args: Namespace, chosen: Study) -> tuple[list[pd.DataFrame], Itera
         print(f"\n{table.name}: {table.title}")
         print(readable.verdicts(rows).to_string(index=False))
         if table.remark:
-            _wrap(table.remark)
+            say(table.remark)
     for claim in figures.claim_table(figures.FIGURES[chosen], results).itertuples():
-        _wrap(f"Published: {claim.published_claim}", "\n")
-        _wrap(f"{claim.verdict}. {claim.rerun}")
-    _wrap(figures.CAVEAT, "\n")
+        say(f"Published: {claim.published_claim}", "\n")
+        say(f"{claim.verdict}. {claim.rerun}")
+    say(figures.CAVEAT, "\n")
     if saved := shipped.provenance(results.values()):
-        _wrap(f"{saved} Add --rerun to fit the models here.", "\n")
+        say(f"{saved} Add --rerun to fit the models here.", "\n")
     return list(tables.values()), results.values()
 
 
@@ -94,17 +95,17 @@ def _on_rois(args: Namespace) -> tuple[list[pd.DataFrame], Iterable[Results]]:
     wanted = [table for table in ddsm.TABLES if args.task in (None, table.task)]
     runs = _fitted_on_rois(args, wanted) if args.rois else {each: _shipped_rois(each) for each in wanted}
     _introduce(ddsm.STUDY, args.practice)
-    _wrap(ranking.NOT_THE_PAPERS)
+    say(ranking.NOT_THE_PAPERS)
     tables = []
     for table, found in runs.items():
         tables.append(ranking.beside(table, found, args.practice))
         print(f"\n{table.name}: {table.task}")
         if found:
-            _wrap(", ".join([describe(found[0].cohort), *conditions(found[0])]) + ".")
+            say(", ".join([describe(found[0].cohort), *conditions(found[0])]) + ".")
             if saved := shipped.provenance(found):
-                _wrap(saved)
+                say(saved)
         else:
-            _wrap(f"There is no saved comparison {table.shipped}. Name a set of ROIs with --rois.")
+            say(f"There is no saved comparison {table.shipped}. Name a set of ROIs with --rois.")
         _say(ranking.summary(tables[-1]))
         print(readable.folds(tables[-1]).to_string(index=False))
     return tables, [results for found in runs.values() for results in found]
@@ -120,27 +121,23 @@ def _fitted_on_rois(args: Namespace, tables: list[ddsm.FoldTable]) -> dict[ddsm.
     for table in tables:
         try:
             with bar("Reading", " images") as progress:
-                datasets[table] = load(args.rois, task=table.task, progress=progress)
+                datasets[table] = load(args.rois, Reading(task=table.task), progress)
         except InputError as error:
             problem = error
     if not datasets:
-        raise InputError(f"--rois takes a set of ROIs, such as {roi_sets.CBIS_NAME}. {problem}")
+        raise InputError(f"--rois takes a set of ROIs, such as {sets.CBIS_NAME}. {problem}")
     if problem:
-        _wrap(f"One table is left out. {problem}")
+        say(f"One table is left out. {problem}")
     return {
         table: list(_run(ddsm.parts(rois, args.practice), args).values()) for table, rois in datasets.items()
     }
 
 
 def _introduce(chosen: Study, practice: str) -> None:
-    _wrap(chosen.source)
-    _wrap(f"{PRACTICES[practice]}: {chosen.protocol[practice]}", "\n")
+    say(chosen.source)
+    say(f"{PRACTICES[practice]}: {chosen.protocol[practice]}", "\n")
     print()
 
 
 def _say(said: Headline) -> None:
-    _wrap(f"{said.answer} {said.lead}")
-
-
-def _wrap(words: str, before: str = "") -> None:
-    print(before + textwrap.fill(words, 100))
+    say(f"{said.answer} {said.lead}")

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from ..errors import InputError
-from ..words import quoted
+from mammobench.core.errors import InputError
+from mammobench.core.words import quoted
+
 from . import limits
 
 Files = Sequence[tuple[str, bytes]]  # each file's relative path and content

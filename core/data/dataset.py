@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 ROI_SIDE = 128
+UNKNOWN = -1  # the truth of a case that can be scored but not judged
 Kind = Literal["table", "images"]
 
 
@@ -55,11 +56,18 @@ class Second:
     name: str
     label: str
     start: int  # the place of its first case
-    has_outcomes: bool  # if not, its `truth` means nothing
     ids_compared: bool  # whether both files name their patients
     shared_patients: int
     identical_cases: int  # with the features of a case in the first file
     seen: Sequence[int]  # the places of its cases whose patients the first file holds too
+
+
+class File(NamedTuple):
+    """One of the files or folders that a cohort was read from."""
+
+    name: str
+    label: str
+    cases: slice
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,7 +79,7 @@ class Cohort:
     kind: Kind
     positive: str  # the disease, in the data's own words
     negative: str
-    truth: np.ndarray  # int8, 1 for the disease
+    truth: np.ndarray  # int8: 1 for the disease, 0 for none, or UNKNOWN
     groups: np.ndarray | None = None  # each case's patient, as a number or text; None where unknown
     case_names: np.ndarray | None = None  # ROIs' relative paths, or row numbers; None for 0, 1, 2, ...
     source: str = ""  # where the data comes from, with its credit and terms
@@ -87,12 +95,35 @@ class Cohort:
         """How exports and pages refer to these cases."""
         if self.case_names is not None:
             return self.case_names[cases]
-        return cases - self.second.start * (cases >= self.second.start) if self.second else cases
+        start = self.tested.start or 0
+        return cases - start * (cases >= start)
 
     @property
+    def files(self) -> tuple[File, ...]:
+        if not (second := self.second):
+            return (File(self.name, self.label, slice(None)),)
+        first = File(self.name, self.label, slice(second.start))
+        return first, File(second.name, second.label, slice(second.start, None))
+
+    @property
+    def tested(self) -> slice:
+        """The cases that a split can test."""
+        return self.files[-1].cases
+
+    @property
+    def has_own_split(self) -> bool:
+        """Whether the data says which cases train and which test, so that no split is drawn."""
+        return len(self.files) > 1
+
+    @property
+    def can_overlap(self) -> bool:
+        """Whether a patient would be both trained on and tested, unless patients are kept apart."""
+        return bool(self.second.seen) if self.second else self.has_repeated_patients
+
+    @cached_property
     def has_outcomes(self) -> bool:
         """Whether the cases that are tested can be judged."""
-        return self.second is None or self.second.has_outcomes
+        return bool((self.truth != UNKNOWN).all())
 
     @cached_property
     def patients(self) -> np.ndarray:
@@ -148,8 +179,9 @@ class Dataset(Cohort):
     @cached_property
     def content_digest(self) -> str:
         """Covers what a fit can see and nothing else, so a renamed file or label keeps its results."""
+        truth = self.truth.clip(0)  # no fit learns from a case whose outcome is unknown
         if isinstance(self.features, Pixels):
             stack = np.frombuffer(self.features.stack_digest.encode(), np.uint8)
-            return digest_arrays(stack, self.features.rows, self.truth)
+            return digest_arrays(stack, self.features.rows, truth)
         layout = np.array([(place, len(names)) for place, names in self.categories.items()], dtype=np.int64)
-        return digest_arrays(self.features, self.truth, layout)
+        return digest_arrays(self.features, truth, layout)

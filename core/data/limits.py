@@ -1,6 +1,6 @@
 """How large a table or an upload may be. Each limit is far above real use, and is tested before the work."""
 
-from ..errors import InputError
+from mammobench.core.errors import InputError
 
 TABLE_BYTES = 250_000_000
 ROWS = 2_000_000

@@ -1,15 +1,16 @@
 """Finds a dataset from its name or path."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from ..errors import InputError, unknown_name
-from . import roi_sets, wisconsin
+from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.words import Progress
+
+from . import wisconsin
 from .dataset import Dataset
-from .phantoms import phantoms
-from .roi_stack import Progress
+from .reading import Reading
+from .rois import sets as roi_sets
+from .rois.phantoms import phantoms
 from .stored_names import datasets_folder, table_names
 
 TABLES = {"wdbc": wisconsin.wdbc, "wbc": wisconsin.wbc}
@@ -43,48 +44,31 @@ def names() -> list[str]:
     return [*TABLES, *table_names(), "phantoms", *roi_sets.imported_names()]
 
 
-def load(
-    source: str | Path,
-    *,
-    task: str | None = None,
-    target: str | None = None,
-    positive: Sequence[str] = (),
-    group: str | None = None,
-    drop: Sequence[str] = (),
-    keep: Sequence[str] = (),
-    progress: Progress | None = None,
-) -> Dataset:
+def load(source: str | Path, reading: Reading | None = None, progress: Progress | None = None) -> Dataset:
     """A built-in or imported dataset by name, a table file, or a folder of ROIs. A name beats a path."""
+    reading = reading or Reading()
+    task, given = reading.task, reading.columns
     named = isinstance(source, str) and source in names()
     path = Path(source).expanduser()
     if not named and not path.exists():
         raise _not_found(str(source))
     is_users_table = source in table_names() if named else path.is_file()
     if task and (source in TABLES or is_users_table):
-        raise InputError(f"--task is for sets of ROIs, and {source} is a table. Leave it out.")
+        raise InputError(f"`task=` is for sets of ROIs, and {source} is a table. Leave it out.")
     if is_users_table:
         # These load pandas and Arrow, which a set of ROIs does not need.
-        from .table_choices import propose, revise
-        from .table_dataset import to_dataset
-        from .table_file import read_table
-        from .table_store import imported_table
+        from .tables.choices import propose, revise
+        from .tables.conversion import to_dataset
+        from .tables.reader import read_table
+        from .tables.stored import imported_table
 
-        given: dict[str, Any] = {
-            "target": target,
-            "positive": positive,
-            "group": group,
-            "drop": drop,
-            "keep": keep,
-        }
         if named:
             table, choices = imported_table(str(source))
             return to_dataset(table, revise(table, choices, **given))
         table = read_table(path)
         return to_dataset(table, propose(table, **given).choices)
-    if target or positive or group or drop or keep:
-        raise InputError(
-            f"--target, --positive, --group, --drop and --keep are for your tables, not {source}."
-        )
+    if for_tables := [f"`{name}=`" for name, value in given.items() if value]:
+        raise InputError(f"{' and '.join(for_tables)}: these are for your tables, not {source}.")
     if source in TABLES:
         return TABLES[str(source)]()
     if named:

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ..errors import InputError
-from ..paths import cache_folder
+from mammobench.core.errors import InputError
+from mammobench.core.storage import cache_folder
 
 TABLE_MANIFEST = "table.json"
 _RESERVED = ("wdbc", "wbc", "phantoms")
@@ -26,13 +26,13 @@ def name_from(file_name: str) -> str:
 def check_spelling(name: str) -> None:
     if not _NAME.fullmatch(name):
         raise InputError(
-            f"'{name}' cannot name a dataset. Give --name up to 64 letters, digits, dots, hyphens or "
+            f"'{name}' cannot name a dataset. Give `name=` up to 64 letters, digits, dots, hyphens or "
             "underscores, with a letter or digit at each end."
         )
     if name.lower() in _RESERVED:
-        raise InputError(f"'{name}' is the name of a built-in dataset. Choose another with --name.")
+        raise InputError(f"'{name}' is the name of a built-in dataset. Choose another with `name=`.")
 
 
 def check_not_a_table(name: str) -> None:
     if (datasets_folder() / name / TABLE_MANIFEST).exists():
-        raise InputError(f"The name '{name}' is taken by a table. Choose another with --name.")
+        raise InputError(f"The name '{name}' is taken by a table. Choose another with `name=`.")

@@ -13,22 +13,23 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 from PIL import Image
 
-from ..errors import InputError
-from ..paths import cache_folder
+from mammobench.core.errors import InputError
+from mammobench.core.storage import DamagedError, cache_folder
+from mammobench.core.words import Progress
+
 from . import limits
 from .archives import Files, unpack
 from .dataset import Dataset, Pixels
-from .manifests import DamagedError
 from .registry import Listed, names
-from .roi_folder import list_rois
-from .roi_labels import class_of
-from .roi_stack import Progress, stack_rois
-from .roi_store import STACK, RoiSet, publish, read_set, staging
+from .rois.folder import list_rois
+from .rois.labels import class_of
+from .rois.stack import stack_rois
+from .rois.stored import STACK, RoiSet, publish, read_set, staging
 from .stored_names import TABLE_MANIFEST
-from .table import Table
-from .table_choices import Choices
-from .table_dataset import to_dataset
-from .table_store import read_stored, stored_name, write_table
+from .tables.choices import Choices
+from .tables.conversion import to_dataset
+from .tables.stored import read_stored, stored_name, write_table
+from .tables.table import Table
 
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 _JOINED = "joined-"

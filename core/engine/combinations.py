@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from ..errors import InputError
-from ..methods import catalogue
-from ..methods.spec import Choice, Method, Params, Reducer, Value
+from mammobench.core.errors import InputError
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Choice, Method, Params, Reducer
+from mammobench.core.options import Value
+
 from .experiment import Experiment
 from .splits import Protocol
 
@@ -50,18 +52,21 @@ def combinations(experiment: Experiment, max_fits: int) -> list[Combination]:
 
 def _choices(experiment: Experiment, entry: Method, suggested: Params) -> Iterator[Choice]:
     defaults = entry.defaults | dict(suggested)
-    values = [experiment.params.get(f"{entry.name}.{name}", (default,)) for name, default in defaults.items()]
+    values = [
+        experiment.settings.params.get(f"{entry.name}.{name}", (default,))
+        for name, default in defaults.items()
+    ]
     return (Choice(entry.name, tuple(zip(defaults, each, strict=True))) for each in product(*values))
 
 
 def _sized(experiment: Experiment, entry: Reducer) -> Iterator[tuple[Choice, int | None]]:
     # A count that was asked for beats a share of the variance that is only a default.
-    by_count = {entry.replaces_count: "off"} if entry.replaces_count and experiment.features else {}
+    by_count = {entry.replaces_count: "off"} if entry.replaces_count and experiment.settings.features else {}
     for choice in _choices(experiment, entry, by_count):
         if entry.default_count is None or choice.params.get(entry.replaces_count or "", "off") != "off":
             yield choice, None
-        elif experiment.features:
-            yield from ((choice, count) for count in experiment.features)
+        elif experiment.settings.features:
+            yield from ((choice, count) for count in experiment.settings.features)
         else:
             most = entry.max_count(experiment.fewest_training_cases, experiment.dataset.n_columns)
             yield choice, max(1, min(entry.default_count, most))

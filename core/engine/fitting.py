@@ -11,9 +11,10 @@ import numpy as np
 import sklearn
 from sklearn.exceptions import ConvergenceWarning
 
-from ..errors import InputError, UnavailableError
-from ..methods import catalogue, progress
-from ..methods.spec import Arrays
+from mammobench.core.errors import InputError, UnavailableError
+from mammobench.core.methods import catalogue, progress
+from mammobench.core.methods.spec import Arrays
+
 from .learned import details
 from .pipeline import build_classifier, build_reducer, evenly_spaced, flatten, preprocessing, score
 from .results import Fit, Problem

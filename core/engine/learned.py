@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..data.dataset import ROI_SIDE
-from ..methods import catalogue
-from ..methods.spec import Arrays
+from mammobench.core.data.dataset import ROI_SIDE
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Arrays
+
 from .pipeline import build_reducer, evenly_spaced, flatten, score
 from .tasks import Unit
 

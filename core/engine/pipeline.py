@@ -8,9 +8,10 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
-from ..methods import catalogue
-from ..methods.spec import Choice, Setup
-from ..methods.table_reducers import NonNegative
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.estimators.table_reducers import NonNegative
+from mammobench.core.methods.spec import Choice, Setup
+
 from .tasks import Stage, Unit
 
 

@@ -7,14 +7,15 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 
-from ..methods import catalogue
-from ..methods.spec import Choice
+from mammobench.core.engine.hardware import Hardware, local_hardware
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Choice
+
 from .combinations import Combination, combinations, ranker_of, why_impossible
 from .experiment import Experiment
 from .results import Fit, Outcome, Problem, Results
 from .store import Store
-from .tasks import Hardware, Stage, Task, Unit
-from .workers import local_hardware
+from .tasks import Stage, Task, Unit
 
 MAX_FITS = 200_000
 BATCH_SECONDS = 0.1  # cheap units travel together, since a trip to a worker costs as much as one of them
@@ -29,7 +30,7 @@ class Plan:
     ) -> None:
         """`hardware` says where networks will run. It is asked only if there is one, as it loads torch."""
         self.experiment = experiment
-        self._hardware = cache(lambda: hardware(experiment.device))
+        self._hardware = cache(lambda: hardware(experiment.settings.device))
         self._stages: dict[tuple[object, ...], list[Stage]] = {}
         self.rows: dict[Combination, list[Unit] | str] = {
             combination: why_impossible(experiment, combination) or self._units(combination)
@@ -68,7 +69,15 @@ class Plan:
         if shared not in self._stages:
             hardware = self._hardware() if entry.network else None
             self._stages[shared] = [
-                Stage(experiment.dataset, split, experiment.scale, experiment.seed, reducer, ranker, hardware)
+                Stage(
+                    experiment.dataset,
+                    split,
+                    experiment.settings.scale,
+                    experiment.settings.seed,
+                    reducer,
+                    ranker,
+                    hardware,
+                )
                 for split in experiment.splits[combination.protocol]
             ]
         stages = self._stages[shared]
@@ -86,7 +95,7 @@ class Plan:
         outcomes = tuple(
             _outcome(combination, row, store, problems) for combination, row in self.rows.items()
         )
-        return Results(self.experiment.dataset, self.experiment.settings(), self.experiment.splits, outcomes)
+        return Results(self.experiment.dataset, self.experiment.settings, self.experiment.splits, outcomes)
 
 
 def _by_key(rows: Iterable[list[Unit] | str]) -> dict[str, Unit]:

@@ -6,9 +6,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..data.dataset import Cohort
-from ..methods.spec import Arrays
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.methods.spec import Arrays
+
 from .combinations import Combination
+from .settings import Settings
 from .splits import Protocol, Split
 from .store import Record
 
@@ -56,10 +58,15 @@ class Outcome:
 @dataclass(frozen=True, eq=False)
 class Results:
     cohort: Cohort
-    settings: Mapping[str, Any]  # as `Experiment.settings` gives them
+    settings: Settings  # with the methods and the folds filled in
     splits: Mapping[Protocol, tuple[Split, ...]]
     outcomes: tuple[Outcome, ...]
     origin: Mapping[str, Any] = field(default_factory=dict)  # a saved comparison's date, command and machine
+
+    @property
+    def pending(self) -> int:
+        """How many combinations have a split still to come."""
+        return sum(outcome.status == "pending" for outcome in self.outcomes)
 
     def finished(self, protocol: Protocol | None = None) -> list[Outcome]:
         return [

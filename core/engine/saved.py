@@ -16,17 +16,20 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..data.dataset import Cohort, Second
-from ..errors import InputError
-from ..methods import catalogue
-from ..methods.spec import Choice
-from ..paths import SHIPPED_COMPARISONS, cache_folder
+from mammobench.core.data.dataset import UNKNOWN, Cohort, Second
+from mammobench.core.engine.hardware import cores
+from mammobench.core.errors import InputError
+from mammobench.core.memory import remembered
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Choice
+from mammobench.core.storage import SHIPPED_COMPARISONS, cache_folder
+
 from .combinations import Combination
 from .command import command_for, portable
 from .results import Fit, Outcome, Results
+from .settings import Settings
 from .splits import Protocol, Split
 from .tasks import library_version
-from .workers import cores
 
 FORMAT = 1
 SUFFIX = ".mammobench"
@@ -40,13 +43,24 @@ def saved_files() -> list[Path]:
     return [path for folder in folders for path in sorted(folder.glob(f"*{SUFFIX}"))]
 
 
+def read_listed(path: Path) -> Results:
+    """One of `saved_files`, which is read again only once it has changed."""
+    return _read_once(path, path.stat().st_mtime_ns)
+
+
+@remembered
+def _read_once(path: Path, changed: int) -> Results:
+    return read(path)
+
+
 def origin_of(results: Results) -> dict[str, Any]:
     """When, where and with what the results were computed."""
     if results.origin:
         return dict(results.origin)
-    used = (*results.settings["reducers"], *results.settings["classifiers"])
     libraries = ["mammobench", "numpy", "scipy", "scikit-learn"]
-    libraries += [library for name in used for library in catalogue.method(name).libraries]
+    libraries += [
+        library for name in results.settings.methods for library in catalogue.method(name).libraries
+    ]
     return {
         "date": datetime.now(UTC).date().isoformat(),
         "command": command_for(results.cohort, results.settings),
@@ -81,7 +95,7 @@ def to_bytes(results: Results) -> bytes:
     manifest = {
         "format": FORMAT,
         "cohort": _cohort_facts(cohort),
-        "settings": results.settings,
+        "settings": results.settings.keywords(),
         "origin": origin_of(results),
         "protocols": [asdict(protocol) for protocol in protocols],
         "outcomes": outcomes,
@@ -135,7 +149,7 @@ def read(file: str | Path | IO[bytes]) -> Results:
                 for entry in archive.namelist()
             }
         manifest = json.loads(arrays["manifest"].tobytes())
-        if manifest["format"] > FORMAT:
+        if manifest["format"] > FORMAT or manifest["settings"].keys() - Settings.options().keys():
             raise InputError(f"{name} was saved by a newer mammobench. Upgrade to open it.")
         return _results(manifest, arrays)
     except InputError:
@@ -148,6 +162,7 @@ def read(file: str | Path | IO[bytes]) -> Results:
         zipfile.BadZipFile,
         zlib.error,
         EOFError,
+        AttributeError,
         LookupError,
         TypeError,
         ValueError,
@@ -159,10 +174,12 @@ def read(file: str | Path | IO[bytes]) -> Results:
 
 def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results:
     parts = _unpack(arrays)
-    about = manifest["cohort"]
-    if "second" in about:
-        about["second"] = Second(**about["second"])
-    cohort = Cohort(**about, truth=arrays["truth"], groups=arrays.get("groups"))
+    about, truth = manifest["cohort"], arrays["truth"].copy()
+    if second := about.get("second"):
+        if not second.pop("has_outcomes", True):  # the first release saved such cases as healthy
+            truth[second["start"] :] = UNKNOWN
+        about["second"] = Second(**second)
+    cohort = Cohort(**about, truth=truth, groups=arrays.get("groups"))
     protocols = [Protocol(**facts) for facts in manifest["protocols"]]
     splits = {
         protocol: tuple(Split(**part) for part in parts[f"splits{number}"])
@@ -182,4 +199,4 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
             raise ValueError("the scores do not match the splits")
         combination = Combination(protocol, reducer, row["n_features"], classifier)
         outcomes.append(Outcome(combination, row["status"], row["note"], fits))
-    return Results(cohort, manifest["settings"], splits, tuple(outcomes), manifest["origin"])
+    return Results(cohort, Settings.of(**manifest["settings"]), splits, tuple(outcomes), manifest["origin"])

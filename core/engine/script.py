@@ -11,11 +11,13 @@ from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import Pipeline
 
-from ..data.dataset import Dataset
-from ..data.wisconsin import wdbc
-from ..methods import catalogue, table_reducers
-from ..methods.forest import LeanForest
-from ..methods.spec import Choice, Setup
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.estimators import table_reducers
+from mammobench.core.methods.estimators.forest import LeanForest
+from mammobench.core.methods.spec import Choice, Setup
+
 from .combinations import Combination
 from .pipeline import preprocessing
 from .plan import Plan
@@ -91,7 +93,7 @@ def script(plan: Plan, combination: Combination) -> str:
     else:
         writer.need("sklearn.datasets", "load_breast_cancer")
         loading.append(_LOAD_WDBC)
-    if experiment.missing == "drop" and dataset.incomplete.any():
+    if experiment.settings.missing == "drop" and dataset.incomplete.any():
         loading.append(_DROP)
     splitter, splitting = split_source(experiment, combination.protocol)
     if splitter:

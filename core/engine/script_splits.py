@@ -34,11 +34,11 @@ _DISEASED = "diseased = np.bincount(patients, weights=y) > 0  # for each patient
 def split_source(experiment: Experiment, protocol: Protocol) -> tuple[str | None, str]:
     """The scikit-learn splitter it uses, and source that makes `splits` from `X`, `y` and `patients`."""
     dataset = experiment.dataset
-    usable = ~dataset.incomplete if experiment.missing == "drop" else slice(None)
-    if dataset.second:
+    usable = ~dataset.incomplete if experiment.settings.missing == "drop" else slice(None)
+    if protocol.is_given:
         return None, _external(np.arange(len(dataset))[usable], experiment.splits[protocol][0])
     patients = np.unique(dataset.patients[usable], return_inverse=True)[1]
-    grouped = experiment.groups and int(patients.max()) + 1 < len(patients)
+    grouped = experiment.settings.groups and int(patients.max()) + 1 < len(patients)
     # The engine stratifies by patient only where there are two of each kind.
     kinds = np.bincount(np.bincount(patients, dataset.truth[usable]) > 0, minlength=2)
 
@@ -50,7 +50,7 @@ def split_source(experiment: Experiment, protocol: Protocol) -> tuple[str | None
     elif grouped and protocol.scheme != "kfold":
         lines.insert(0, "patients = np.unique(patients, return_inverse=True)[1]")
     strata = "diseased" if kinds.min() >= 2 else "np.zeros(len(diseased))"
-    return splitter, "\n".join(lines).format(**vars(protocol), seed=experiment.seed, strata=strata)
+    return splitter, "\n".join(lines).format(**vars(protocol), seed=experiment.settings.seed, strata=strata)
 
 
 def _external(rows: np.ndarray, split: Split) -> str:

@@ -1,12 +1,16 @@
-"""Where the dashboard's sliders can stop, and the stops that `mammobench precompute` fills."""
+"""Where the dashboard's sliders can stop, and the stops that are computed ahead."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ..data.dataset import Dataset
-from ..errors import InputError
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.errors import InputError
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.positions import numeric_positions
+
 from .experiment import Experiment
+from .settings import Settings
 
 FOLDS = tuple(range(2, 21))
 TEST_SHARES = tuple(sorted({*range(5, 100, 5), 33}))  # per cent
@@ -28,4 +32,31 @@ def usual_experiments(dataset: Dataset) -> Iterator[Experiment]:
     for name, positions in moves.items():
         for position in positions:
             with suppress(InputError):  # a position that this dataset is too small for
-                yield Experiment(dataset, **{name: position})
+                yield Experiment(dataset, Settings.of(**{name: position}))
+
+
+def neighbours(dataset: Dataset, settings: Settings) -> list[Settings]:
+    """The requests one step away on the sliders."""
+
+    def beside(positions: Sequence[Any], now: tuple[Any, ...]) -> list[Any]:
+        if len(now) != 1 or now[0] not in positions:
+            return []
+        place = positions.index(now[0])
+        return [*positions[place + 1 : place + 2], *positions[max(place - 1, 0) : place]]
+
+    sliders: dict[str, Sequence[Any]] = {
+        "features": feature_counts(dataset),
+        "folds": FOLDS,
+        "test_size": [share / 100 for share in TEST_SHARES],
+    }
+    found = [
+        settings.but(**{name: value})
+        for name, positions in sliders.items()
+        for value in beside(positions, getattr(settings, name))
+    ]
+    for name, now in settings.params.items():  # of the many parameters, only those that have been moved
+        owner, _, short = name.partition(".")
+        param = next(each for each in catalogue.method(owner, dataset.kind).params if each.name == short)
+        steps = beside(numeric_positions(param), now)
+        found = [settings.but(params={**settings.params, name: value}) for value in steps] + found
+    return found

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..data.dataset import Second, digest_arrays
-from ..errors import InputError
+from mammobench.core.data.dataset import Cohort, digest_arrays
+from mammobench.core.errors import InputError
 
 Scheme = Literal["kfold", "holdout", "bootstrap", "external"]
 Parts = Iterator[tuple[np.ndarray, np.ndarray]]
@@ -27,8 +27,18 @@ class Protocol:
         return (self.folds or 1) * self.repeats
 
     @property
+    def is_given(self) -> bool:
+        """Whether the data says which cases are tested, so that the very models in use are judged."""
+        return self.scheme == "external"
+
+    @property
+    def tests_every_case(self) -> bool:
+        """Of those that can be tested, once a repeat. Only then are its counts the dataset's."""
+        return self.scheme == "kfold" or self.is_given
+
+    @property
     def label(self) -> str:
-        if self.scheme == "external":
+        if self.is_given:
             return "external"
         if self.scheme == "holdout":
             text = f"hold-out {100 * (self.test_size or 0):g}%"
@@ -75,19 +85,21 @@ def make_splits(
     return tuple(splits)
 
 
-def external_split(second: Second, truth: np.ndarray, usable: np.ndarray, keep_apart: bool) -> Split:
+def external_split(cohort: Cohort, usable: np.ndarray, keep_apart: bool) -> Split:
     """Trains on the whole first file. Patients whom it holds too are not judged, unless that is asked for."""
+    second, truth = cohort.second, cohort.truth
+    assert second
     train, test = usable[usable < second.start], usable[usable >= second.start]
     if len(test) == 0 or len(np.unique(truth[train])) < 2:
         raise InputError(
             "Without the cases that have gaps, there is no case to test, or only one class to train on. "
             "Impute them instead."
         )
-    if keep_apart and second.has_outcomes and len(test := np.setdiff1d(test, second.seen)) == 0:
+    if keep_apart and cohort.has_outcomes and len(test := np.setdiff1d(test, second.seen)) == 0:
         raise InputError(
             f"Every case of {second.label} is of a patient found in both files ({second.shared_patients:,} "
             f"shared ids, {second.identical_cases:,} identical cases), so nothing new is left to test. "
-            "Give a file of new patients. If the matches are by chance, test them with --no-groups."
+            "Give a file of new patients. If the matches are by chance, test them with `groups=False`."
         )
     return Split(train, test)
 

@@ -13,8 +13,8 @@ import diskcache
 import numpy as np
 import safetensors.numpy
 
-from ..errors import InputError
-from ..methods.spec import Arrays
+from mammobench.core.errors import InputError
+from mammobench.core.methods.spec import Arrays
 
 Record = tuple[dict[str, Any], Arrays]
 RESULTS = "results"

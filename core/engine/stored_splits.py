@@ -1,12 +1,12 @@
 """A dataset's splits, kept in the store: drawing them loads scikit-learn, and by patient takes seconds."""
 
-from functools import lru_cache
-
 import numpy as np
 
-from ..data.dataset import Dataset, digest_arrays
-from ..errors import InputError
-from ..paths import cache_folder
+from mammobench.core.data.dataset import Dataset, digest_arrays
+from mammobench.core.errors import InputError
+from mammobench.core.memory import remembered
+from mammobench.core.storage import cache_folder
+
 from .splits import Protocol, Split, external_split, make_splits
 from .store import open_store
 from .tasks import key_of, library_version
@@ -14,15 +14,15 @@ from .tasks import key_of, library_version
 MAX_STORED_INDICES = 5_000_000
 
 
-@lru_cache(maxsize=128)
+@remembered
 def splits_of(
     dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
 ) -> tuple[Split, ...]:
     usable = np.flatnonzero(~dataset.incomplete) if missing == "drop" else np.arange(len(dataset))
     if len(usable) == 0:
         raise InputError("Every case has a missing value, so none is left. Impute them instead.")
-    if dataset.second:
-        return (external_split(dataset.second, dataset.truth, usable, groups),)
+    if dataset.has_own_split:
+        return (external_split(dataset, usable, groups),)
     patients = dataset.patients if groups else np.arange(len(dataset))
     libraries = library_version("numpy"), library_version("scikit-learn")
     key = key_of(protocol, seed, digest_arrays(dataset.truth, patients, usable), libraries)

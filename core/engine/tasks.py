@@ -6,9 +6,11 @@ from functools import cache, cached_property
 from importlib.metadata import distributions, version
 from typing import Literal
 
-from ..data.dataset import Dataset
-from ..methods import catalogue
-from ..methods.spec import Choice, Method, Reducer
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Choice, Method, Reducer
+
+from .hardware import Hardware
 from .splits import Split
 
 ENGINE_VERSION = 1  # raise it when splitting, preprocessing or scoring changes what is stored
@@ -17,15 +19,6 @@ QUICK_SECONDS = 2.0
 _EVERY_METHOD_USES = ("numpy", "scipy", "scikit-learn")
 
 Lane = Literal["quick", "slow", "network"]
-
-
-@dataclass(frozen=True)
-class Hardware:
-    """Networks repeat only where all of this is equal, so it is part of their keys."""
-
-    device: str
-    precision: str
-    threads: int
 
 
 @cache

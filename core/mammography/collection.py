@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..data.manifests import read_manifest
-from ..errors import InputError, unknown_name
-from ..paths import cache_folder
+from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.storage import cache_folder, read_manifest
+
 from .cases import Case, Film, film_from_json, films_of
 from .detector import Prompt
 from .pieces import Piece, read_array, to_json

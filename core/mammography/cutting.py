@@ -9,9 +9,10 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from ..data.dataset import ROI_SIDE
-from ..data.images import WHITE
-from ..errors import InputError
+from mammobench.core.data.dataset import ROI_SIDE
+from mammobench.core.data.rois.images import WHITE
+from mammobench.core.errors import InputError
+
 from .breast import depth_in
 from .cases import Film
 from .outlines import centre_and_width, rescale

@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from ..data.csv_columns import read_columns, read_lines
-from ..errors import InputError, unknown_name
+from mammobench.core.data.tables.csv_columns import read_columns, read_lines
+from mammobench.core.errors import InputError, unknown_name
+
 from .cases import Case, Film
 from .collection import Collection
 from .detector import Prompt

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError
-from ..words import plural
+from mammobench.core.errors import InputError
+from mammobench.core.words import plural
+
 from .cases import Film
 from .collection import Collection
 from .detector import Prompt

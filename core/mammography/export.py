@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from ..data.images import WHITE
-from ..data.limits import MAX_PIXELS
-from ..data.roi_stack import Progress
-from ..errors import InputError, unknown_name
-from ..words import some
+from mammobench.core.data.limits import MAX_PIXELS
+from mammobench.core.data.rois.images import WHITE
+from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.words import Progress, some
+
 from .cases import Film, describe, films_of
 from .collection import Collection
 from .digitisers import optical_density

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, unknown_name
-from ..words import plural
+from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.words import plural
+
 from .cases import KINDS, PATHOLOGIES, Film, Finding, Outline
 from .detector import Prompt
 from .outlines import contains

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from joblib import Parallel, cpu_count, delayed
 
-from ..data import roi_sets
-from ..data.roi_stack import Progress
-from ..data.roi_store import RoiSet, staging
-from ..errors import InputError, unknown_name
-from ..words import plural
+from mammobench.core.data.rois import sets
+from mammobench.core.data.rois.stored import RoiSet, staging
+from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.words import Progress, plural
+
 from .cases import Case, Film, Index, films_of
-from .cbis import index_cbis
 from .collection import MANIFEST, SYNTHETIC, Collection, collection_folder, read_collection, write_collection
 from .cutting import Cutting, Wanted, plan_normals
-from .ddsm import index_ddsm
-from .mias import index_mias
-from .mias_archive import unpack_mias
 from .pieces import Outcome, make_piece, piece_key, stored_outcome
+from .readers.cbis import index_cbis
+from .readers.ddsm import index_ddsm
+from .readers.mias import index_mias
+from .readers.mias_archive import unpack_mias
 from .roi_set import stage_roi_set
 
 READERS: dict[str, Callable[[Path], Index]] = {"ddsm": index_ddsm, "mias": index_mias, "cbis": index_cbis}
@@ -57,20 +57,20 @@ def import_collection(
     _check_nothing_is_lost(old, collection.cases, collection.pieces)
     with staging() as out:
         rois, notes = stage_roi_set(collection, out)
-        roi_sets.supersede(name, rois)
+        sets.supersede(name, rois)
     collection = replace(collection, notes=collection.notes + notes)
     write_collection(collection)
-    return Imported(collection, roi_sets.imported_set(name) if rois else None, resumed)
+    return Imported(collection, sets.imported_set(name) if rois else None, resumed)
 
 
 def check_name(name: str) -> None:
     """An import replaces the ROI set of its name, so that must be one that was cut from films."""
-    roi_sets.check_name(name)
-    rois = roi_sets.imported_set(name) if name in roi_sets.imported_names() else None
+    sets.check_name(name)
+    rois = sets.imported_set(name) if name in sets.imported_names() else None
     # A user's labels.csv can have a film column too, but gives the set no source.
     taken = rois is not None and not (rois.source and "film" in rois.details)
     if taken or name.lower() == SYNTHETIC:
-        raise InputError(f"The name '{name}' is taken by another dataset. Choose another with --name.")
+        raise InputError(f"The name '{name}' is taken by another dataset. Choose another with `name=`.")
 
 
 def _check_nothing_is_lost(old: Collection | None, cases: list[Case], with_image: Container[str]) -> None:
@@ -81,7 +81,7 @@ def _check_nothing_is_lost(old: Collection | None, cases: list[Case], with_image
     if lost:
         raise InputError(
             f"The collection '{old.name}' has {plural(len(lost), 'film')} that this import lacks or cannot "
-            f"read, such as {lost[0]}. Choose another name with --name, or delete {old.folder} to replace it."
+            f"read, such as {lost[0]}. Choose another with `name=`, or delete {old.folder} to replace it."
         )
 
 

@@ -14,16 +14,17 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from ..data.images import WHITE
-from ..errors import InputError
+from mammobench.core.data.rois.images import WHITE
+from mammobench.core.errors import InputError
+
 from . import cutting, detector
 from .breast import breast_mask
 from .cases import Film, film_from_json
-from .cbis import with_outlines
 from .cutting import Wanted, Window
 from .detector import Prompt
-from .files import problem
 from .pixels import read_brightness, resize, shape_at, to_8_bits
+from .readers.cbis import with_outlines
+from .readers.files import problem
 
 PREVIEW_MICRONS = 200
 _VERSION = 1  # Raise it when a film would give other ROIs or prompts, so that it is read again.

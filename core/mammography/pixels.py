@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..data.images import WHITE, read_grey
-from ..errors import InputError
+from mammobench.core.data.rois.images import WHITE, read_grey
+from mammobench.core.errors import InputError
+
 from .cases import Film
 from .digitisers import optical_density
-from .ljpeg import read_ljpeg
+from .readers.ljpeg import read_ljpeg
 
 BLACK_DENSITY = 3.0  # darker film holds no tissue, only each scanner's own noise
 

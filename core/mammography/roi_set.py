@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..data.roi_store import STACK, RoiSet, write_stack
-from ..words import plural
+from mammobench.core.data.rois.stored import STACK, RoiSet, write_stack
+from mammobench.core.words import plural
+
 from .cases import Case, describe, films_of
 from .collection import Collection
 
@@ -89,5 +90,5 @@ def _uneven_malignancy(rows: list[dict[str, Any]]) -> list[str]:
     counts = "; ".join(f"{name}, {cancers[name]:,} of {count:,}" for name, count in sorted(findings.items()))
     return [
         f"The share of findings that are malignant differs between digitisers ({counts}), so on the "
-        "malignancy task a classifier may learn the scanner. Check its results with --by digitiser."
+        'malignancy task a classifier may learn the scanner. Check its results with `by="digitiser"`.'
     ]

@@ -9,8 +9,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from scipy import fft, ndimage, special
 
-from ..errors import InputError
-from ..paths import cache_folder
+from mammobench.core.errors import InputError
+from mammobench.core.storage import cache_folder
+
 from .cases import Case, Film, Finding, Index, volume_of
 from .collection import SYNTHETIC, Collection, read_collection, write_collection
 from .cutting import Cutting

@@ -3,14 +3,15 @@
 from dataclasses import replace
 from functools import cache
 
-from ..errors import unknown_name
-from . import reducer_entries
-from .classifier_entries import CLASSICAL
-from .image_entries import STDA, TEXTURE
-from .network_entries import DINOV2, NETWORKS
+from mammobench.core.errors import unknown_name
+
+from .entries import reducers
+from .entries.classifiers import CLASSICAL
+from .entries.images import STDA, TEXTURE
+from .entries.networks import DINOV2, NETWORKS
 from .spec import Classifier, Reducer
 
-REDUCERS = {entry.name: entry for entry in (*reducer_entries.REDUCERS, STDA, TEXTURE, DINOV2)}
+REDUCERS = {entry.name: entry for entry in (*reducers.REDUCERS, STDA, TEXTURE, DINOV2)}
 CLASSIFIERS = {entry.name: entry for entry in (*CLASSICAL, *NETWORKS)}
 
 # What runs when nothing is named: the cheap methods that apply.

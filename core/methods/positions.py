@@ -2,7 +2,7 @@
 
 import math
 
-from .spec import Param
+from mammobench.core.options import Param
 
 MAX_STEPS = 50
 

@@ -1,55 +1,19 @@
 """What a catalogue entry is. Sliders, validation and the reference page all come from these."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from mammobench.core.options import Param, Value
 
-Value = int | float | str
 Params = Mapping[str, Value]
 Arrays = dict[str, np.ndarray]
 
 TABLE = frozenset({"table"})
 IMAGES = frozenset({"images"})
 ANY_INPUT = TABLE | IMAGES
-
-
-@dataclass(frozen=True, kw_only=True)
-class Param:
-    """A parameter that takes a number from `low` to `high`, one of `words`, or either."""
-
-    name: str
-    label: str
-    help: str
-    default: Value
-    number: type[int] | type[float] | None = None
-    low: float = 0
-    high: float = 0
-    log: bool = False  # a slider moves it by factors
-    words: tuple[str, ...] = ()
-
-    @property
-    def allowed(self) -> str:
-        kind = "a whole number" if self.number is int else "a number"
-        numbers = [f"{kind} from {self.low:.10g} to {self.high:.10g}"] if self.number else []
-        return " or ".join([*numbers, *(f"'{word}'" for word in self.words)])
-
-    def check(self, value: object, owner: str = "") -> Value:
-        """The value in its one spelling, so that `1`, `1.0` and `"1"` name the same stored result."""
-        if isinstance(value, str) and value in self.words:
-            return value
-        try:
-            number = float(value)  # type: ignore[arg-type]
-        except (TypeError, ValueError):
-            number = math.nan
-        if self.number and self.low <= number <= self.high and self.number(number) == number:
-            return self.number(number)
-        name = f"{owner}.{self.name}" if owner else self.name
-        raise InputError(f"{name} must be {self.allowed}, not '{value}'.")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.headline import show, with_interval
-from ..analysis.metrics import METRICS
+from mammobench.core.analysis.compare.headline import show, with_interval
+from mammobench.core.analysis.stats.metrics import METRICS
+
 from . import theme
 
 _NO_VALUE = {"pending": "…", "failed": "failed", "skipped": "–", "ok": "–"}

@@ -11,9 +11,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from PIL import Image
 
-from ..mammography.cases import Film
-from ..mammography.froc import HIT
-from ..mammography.viewing import Box, Picture, title, windowed
+from mammobench.core.mammography.cases import Film
+from mammobench.core.mammography.froc import HIT
+from mammobench.core.mammography.viewing import Box, Picture, title, windowed
+
 from . import theme
 
 _GAP_MM = 3

@@ -3,7 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ..mammography.froc import RATES, Froc
+from mammobench.core.mammography.froc import RATES, Froc
+
 from . import theme
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..data.dataset import Cohort
+from mammobench.core.data.dataset import Cohort
+
 from . import theme
 
 MOST_BARS = 30

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.metrics import METRICS
-from ..studies.lessons.readings import MOST_SHUFFLES, RATES
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.studies.lessons.readings import MOST_SHUFFLES, RATES
+
 from . import theme
 
 HEIGHT = 340

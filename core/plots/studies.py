@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.gather import gather, majority
-from ..analysis.leaderboard import BASELINE
-from ..analysis.metrics import value
-from ..analysis.sweep import Axis
-from ..engine.results import Results
-from ..methods import catalogue
-from ..studies.ranking import FOLD_COLUMNS
-from ..studies.spread import MEASURES
+from mammobench.core.analysis.compare.gather import gather, majority
+from mammobench.core.analysis.compare.leaderboard import BASELINE
+from mammobench.core.analysis.compare.sweep import Axis
+from mammobench.core.analysis.stats.metrics import value
+from mammobench.core.engine.results import Results
+from mammobench.core.methods import catalogue
+from mammobench.core.studies.ranking import FOLD_COLUMNS
+from mammobench.core.studies.spread import MEASURES
+
 from . import sweep, theme
 
 PUBLISHED = "#D98E04"

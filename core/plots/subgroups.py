@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.headline import show
-from ..analysis.metrics import METRICS
-from ..analysis.subgroups import why_empty
+from mammobench.core.analysis.compare.headline import show
+from mammobench.core.analysis.compare.subgroups import why_empty
+from mammobench.core.analysis.stats.metrics import METRICS
+
 from . import theme
 
 LONGEST_LABEL = 50

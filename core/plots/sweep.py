@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis.leaderboard import BASELINE
-from ..analysis.metrics import METRICS
-from ..analysis.sweep import Axis
+from mammobench.core.analysis.compare.leaderboard import BASELINE
+from mammobench.core.analysis.compare.sweep import Axis
+from mammobench.core.analysis.stats.metrics import METRICS
+
 from . import theme
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from ..analysis.metrics import METRICS
-from ..methods import catalogue
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.methods import catalogue
 
 FONT_SIZE = 15
 GREY = "#8A8F98"

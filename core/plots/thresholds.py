@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ..analysis import thresholds
-from ..analysis.subject import Subject
+from mammobench.core.analysis.inspect import thresholds
+from mammobench.core.analysis.inspect.subject import Subject
+
 from . import theme
 
 _SHARE: dict[str, Any] = {"tickformat": ".0%", "showgrid": True, "zeroline": False}

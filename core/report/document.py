@@ -12,19 +12,20 @@ import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from ..analysis import views
-from ..analysis.headline import Headline, conditions, describe, headline
-from ..analysis.leaderboard import BASELINE, HEADLINE_METRICS, leaderboard
-from ..analysis.metrics import METRICS
-from ..analysis.second_file import overlap, require_outcomes
-from ..analysis.subgroups import Grouping, subgroup_headline, subgroup_table
-from ..data.dataset import Cohort
-from ..data.external import findings_of
-from ..engine.results import Results
-from ..engine.saved import origin_of
-from ..engine.splits import Protocol
-from ..plots.comparison import heat_map, roc_curves
-from ..plots.subgroups import CAPTION, forest
+from mammobench.core.analysis.compare import views
+from mammobench.core.analysis.compare.headline import Headline, conditions, describe, headline
+from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS, leaderboard
+from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
+from mammobench.core.analysis.compare.subgroups import Grouping, subgroup_headline, subgroup_table
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.data.second_file import findings_of
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.saved import origin_of
+from mammobench.core.engine.splits import Protocol
+from mammobench.core.plots.comparison import heat_map, roc_curves
+from mammobench.core.plots.subgroups import CAPTION, forest
+
 from .methods import paragraphs
 from .table import Row, caption, cells, headings, ranked_rows
 
@@ -95,7 +96,7 @@ def _template() -> Template:
 
 
 def _without_folders(note: str, cohort: Cohort) -> str:
-    for file in (cohort, cohort.second or cohort):
+    for file in cohort.files:
         note = note.replace(file.name, PurePath(file.name).name)
     return note
 

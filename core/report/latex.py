@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from ..analysis.second_file import require_outcomes
-from ..engine.results import Results
-from ..words import plural
+from mammobench.core.analysis.compare.second_file import require_outcomes
+from mammobench.core.engine.results import Results
+from mammobench.core.words import plural
+
 from .table import Cell, Row, caption, headings, ranked_rows
 
 PAGE_ROWS = 24  # a float cannot break, so a longer table is a longtable

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.headline import in_sentence
-from ..analysis.resampling import RESAMPLES
-from ..data.dataset import ROI_SIDE, Cohort, Dataset
-from ..engine.combinations import Combination
-from ..engine.command import spell
-from ..engine.results import Results
-from ..methods import catalogue
-from ..methods.spec import Choice
-from ..words import plural
+from mammobench.core.analysis.compare.headline import in_sentence
+from mammobench.core.analysis.stats.resampling import RESAMPLES
+from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
+from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.results import Results
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Choice
+from mammobench.core.words import plural, spell
+
 from .validation import listed, validation
 
 _COUNTED = {"pca": "components", "nmf": "components", "kmeans": "clusters", "stda": "vectors a side"}
@@ -39,13 +39,11 @@ def _data(cohort: Cohort) -> list[str]:
             f"{int((truth == 0).sum()):,} “{cohort.negative}”"
         )
 
-    if second := cohort.second:
-        sentences = [
-            f"The development data ({cohort.label}) comprised {holds(slice(second.start))}.",
-            f"The external data ({second.label}) comprised {holds(slice(second.start, None))}.",
-        ]
-    else:
-        sentences = [f"The data ({cohort.label}) comprised {holds(slice(None))}."]
+    roles = ("development data", "external data") if cohort.has_own_split else ("data",)
+    sentences = [
+        f"The {role} ({file.label}) comprised {holds(file.cases)}."
+        for role, file in zip(roles, cohort.files, strict=True)
+    ]
     sentences.append(f"The positive class was “{cohort.positive}”.")
     if cohort.kind == "images":
         sentences.append(f"Each image was a grey-level region of interest of {ROI_SIDE} × {ROI_SIDE} pixels.")
@@ -62,7 +60,7 @@ def _preprocessing(results: Results, ran: list[Combination]) -> list[str]:
     tabular = [entry for entry in reducers if cohort.kind == "table" or entry.per_case]
     shifted = listed(entry.label for entry in tabular if entry.non_negative)
     what = "Features" if cohort.kind == "table" else "Features extracted from each image"
-    if tabular and not results.settings["scale"]:
+    if tabular and not results.settings.scale:
         sentences.append(
             f"{what} were not scaled" + f", only made non-negative for {shifted}" * bool(shifted) + "."
         )
@@ -75,7 +73,7 @@ def _preprocessing(results: Results, ran: list[Combination]) -> list[str]:
 
 
 def _gaps(results: Results) -> list[str]:
-    cohort, dropped = results.cohort, results.settings["missing"] == "drop"
+    cohort, dropped = results.cohort, results.settings.missing == "drop"
     if not isinstance(cohort, Dataset):  # a saved comparison does not know what its table held
         gaps = (
             "Any case with a missing value was excluded"
@@ -152,7 +150,7 @@ def _statistics(results: Results, metric: str) -> list[str]:
             "The intervals do not allow for picking the best; its expected performance was estimated by "
             "bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis, 2018).",
         ]
-    whose = "development data" if results.cohort.second else "test cases"
+    whose = "development data" if results.cohort.has_own_split else "test cases"
     return [*sentences, f"The baseline always gave the commoner class of the {whose}."]
 
 
@@ -161,7 +159,7 @@ def _software(results: Results, origin: Mapping[str, Any]) -> list[str]:
         f"{name.replace('python', 'Python')} {version}" for name, version in origin["versions"].items()
     )
     sentences = [
-        f"The analysis used {versions}, with random seed {results.settings['seed']} ({origin['machine']})."
+        f"The analysis used {versions}, with random seed {results.settings.seed} ({origin['machine']})."
     ]
     networks = dict.fromkeys(
         "; ".join(f"{name} = {value}" for name, value in fit.hardware.items())

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.headline import conditions, describe, in_sentence, show
-from ..analysis.leaderboard import BASELINE, HEADLINE_METRICS
-from ..analysis.metrics import METRICS
-from ..engine.results import Results
-from ..engine.splits import Protocol
+from mammobench.core.analysis.compare.headline import conditions, describe, in_sentence, show
+from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.splits import Protocol
 
 
 @dataclass(frozen=True)

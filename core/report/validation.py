@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..engine.results import Results
-from ..words import plural
+from mammobench.core.engine.results import Results
+from mammobench.core.words import plural
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
@@ -12,7 +12,7 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 
 
 def validation(results: Results) -> list[str]:
-    return _external(results) if results.cohort.second else [_scheme(results), _grouping(results)]
+    return _external(results) if results.cohort.has_own_split else [_scheme(results), _grouping(results)]
 
 
 def _scheme(results: Results) -> str:
@@ -27,7 +27,7 @@ def _scheme(results: Results) -> str:
         sizes = each((100 * (p.test_size or 0) for p in results.splits), "{:g}%")
         how = f"a stratified random hold-out of {sizes} of the {_unit(results)}s"
     else:
-        resamples = plural(settings["repeats"], "stratified bootstrap resample")
+        resamples = plural(settings.n_repeats, "stratified bootstrap resample")
         how = f"{resamples}, each tested on the {_unit(results)}s that it left out"
     if first.scheme != "bootstrap" and first.repeats > 1:
         how += f", repeated {first.repeats} times"
@@ -38,7 +38,7 @@ def _scheme(results: Results) -> str:
 
 
 def _unit(results: Results) -> str:
-    return "patient" if results.cohort.has_repeated_patients and results.settings["groups"] else "case"
+    return "patient" if results.cohort.has_repeated_patients and results.settings.groups else "case"
 
 
 def _grouping(results: Results) -> str:
@@ -46,7 +46,7 @@ def _grouping(results: Results) -> str:
         return "Patients were not identified, so every case was treated as independent."
     if not results.cohort.has_repeated_patients:
         return "Each patient contributed one case."
-    if results.settings["groups"]:
+    if results.settings.groups:
         return "All cases of a patient were kept on the same side of every split."
     return "Cases of one patient could fall on both sides of a split, which can inflate performance."
 
@@ -61,7 +61,7 @@ def _external(results: Results) -> list[str]:
     if second.seen:
         seen = f"{plural(len(second.seen), 'external case')} whose patients were in the development data too"
         kept = f"We did not exclude {seen}, which can inflate performance."
-        sentences.append(f"We excluded {seen}." if results.settings["groups"] else kept)
+        sentences.append(f"We excluded {seen}." if results.settings.groups else kept)
     elif second.ids_compared:
         sentences.append("No patient identifier occurred in both.")
     if not second.ids_compared:

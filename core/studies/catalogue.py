@@ -1,6 +1,7 @@
 """Every study, by name."""
 
-from ..errors import unknown_name
+from mammobench.core.errors import unknown_name
+
 from . import ddsm, jamal, xu
 from .spec import Study
 

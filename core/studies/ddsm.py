@@ -1,12 +1,11 @@
 """The DDSM comparison: eleven methods on mammogram ROIs, for abnormality and for malignancy."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 
-from ..data.dataset import Dataset
-from ..engine import saved
-from ..engine.results import Results
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.engine import saved
+from mammobench.core.engine.results import Results
+
 from .spec import Part, Study
 
 # Published: the paper's ROIs by class.
@@ -100,12 +99,7 @@ def parts(rois: Dataset, practice: str) -> list[Part]:
 def shipped(table: FoldTable) -> Results | None:
     """None if there is no such saved comparison. A damaged one raises `InputError`."""
     path = next((path for path in saved.saved_files() if path.stem == table.shipped), None)
-    return _read(path, path.stat().st_mtime) if path else None
-
-
-@lru_cache(maxsize=4)
-def _read(path: Path, changed: float) -> Results:
-    return saved.read(path)
+    return saved.read_listed(path) if path else None
 
 
 STUDY = Study(

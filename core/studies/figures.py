@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from ..data.wisconsin import wdbc
-from ..engine.results import Results
-from ..methods import catalogue
-from ..words import plural
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.results import Results
+from mammobench.core.methods import catalogue
+from mammobench.core.words import plural
+
 from . import jamal, xu
 from .spec import Claim, Figure, Part, Study
 from .spread import per_split, spread, spread_table

@@ -1,6 +1,7 @@
 """Jamal and others: PCA or K-Means in front of an SVM or XGBoost, on the original Wisconsin table."""
 
-from ..data.wisconsin import wbc
+from mammobench.core.data.wisconsin import wbc
+
 from .spec import Part, Printed, Study, Table
 
 COUNTS = (1, 2, 3, 4)

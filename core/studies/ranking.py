@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.gather import gather, majority
-from ..analysis.headline import Headline, show
-from ..analysis.metrics import value
-from ..engine.combinations import Combination
-from ..engine.results import Results
-from ..engine.splits import Protocol
-from ..methods import catalogue
-from ..words import plural
+from mammobench.core.analysis.compare.gather import gather, majority
+from mammobench.core.analysis.compare.headline import Headline, show
+from mammobench.core.analysis.stats.metrics import value
+from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.splits import Protocol
+from mammobench.core.methods import catalogue
+from mammobench.core.words import plural
+
 from . import ddsm
 from .spread import per_split
 
@@ -81,7 +82,7 @@ def _rerun(runs: Sequence[Results], method: ddsm.Method) -> dict[str, Any]:
         "rerun_mean": folds.mean(),
         "rerun_baseline": value(majority(gather(results, FIVE_FOLDS, [])), "accuracy").item(),
         "rerun_dataset": results.cohort.name,
-        "rerun_grouped": results.cohort.has_repeated_patients and results.settings["groups"],
+        "rerun_grouped": results.cohort.has_repeated_patients and results.settings.groups,
         "note": "" if _is_the_papers(outcome.combination) else "Run with other settings than the paper's.",
     }
 

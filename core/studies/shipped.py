@@ -7,15 +7,17 @@ from importlib.metadata import PackageNotFoundError
 
 import numpy as np
 
-from ..engine import saved
-from ..engine.combinations import combinations
-from ..engine.experiment import Experiment
-from ..engine.plan import MAX_FITS
-from ..engine.results import Results
-from ..engine.splits import Split
-from ..engine.tasks import library_version
-from ..errors import InputError
-from ..paths import SHIPPED_COMPARISONS
+from mammobench.core.engine import saved
+from mammobench.core.engine.combinations import combinations
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.plan import MAX_FITS
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.splits import Split
+from mammobench.core.engine.tasks import library_version
+from mammobench.core.errors import InputError
+from mammobench.core.memory import remembered
+from mammobench.core.storage import SHIPPED_COMPARISONS
+
 from .spec import Part, Study
 
 FOLDER = SHIPPED_COMPARISONS / "studies"
@@ -27,7 +29,7 @@ def file_name(study: Study, part: Part, practice: str) -> str:
     return f"{study.name}-{part.name}{ending}{saved.SUFFIX}"
 
 
-@cache
+@remembered
 def shipped(study: Study, part: Part, practice: str) -> Results | None:
     """None if the file is missing, damaged, or holds another experiment than the part's."""
     try:
@@ -39,7 +41,7 @@ def shipped(study: Study, part: Part, practice: str) -> Results | None:
 
 def _matches(results: Results, experiment: Experiment) -> bool:
     return (
-        results.settings == experiment.settings()
+        results.settings == experiment.settings
         and results.origin["digest"] == experiment.dataset.digest
         and [outcome.combination for outcome in results.outcomes] == combinations(experiment, MAX_FITS)
     )

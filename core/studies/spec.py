@@ -6,8 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..data.dataset import Dataset
-from ..engine.experiment import Experiment
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.settings import Settings
 
 PRACTICES = {"published": "As published", "today": "With today's practice"}
 
@@ -18,14 +19,14 @@ class Part:
 
     name: str
     data: Callable[[], Dataset]
-    published: Mapping[str, Any]  # the keywords of an `Experiment`
+    published: Mapping[str, Any]  # the keywords of its `Settings`
     today: Mapping[str, Any] = field(default_factory=dict)  # those that today's practice changes
 
-    def settings(self, practice: str) -> dict[str, Any]:
-        return {**self.published, **(self.today if practice == "today" else {})}
+    def settings(self, practice: str) -> Settings:
+        return Settings.of(**{**self.published, **(self.today if practice == "today" else {})})
 
     def experiment(self, practice: str) -> Experiment:
-        return Experiment(self.data(), **self.settings(practice))
+        return Experiment(self.data(), self.settings(practice))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ..analysis.gather import gather
-from ..analysis.metrics import METRICS, Counts, rate, split_counts
-from ..engine.results import Outcome, Results
+from mammobench.core.analysis.compare.gather import gather
+from mammobench.core.analysis.stats.metrics import METRICS, Counts, rate, split_counts
+from mammobench.core.engine.results import Outcome, Results
 
 MEASURES = {name: metric.label for name, metric in METRICS.items() if name != "auc"} | {
     "test_error": "Test error",

@@ -1,14 +1,15 @@
 """Published tables beside their reruns: does each figure lie within our range?"""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 
-from ..analysis.headline import Headline
-from ..engine.results import Outcome, Results
-from ..words import plural
+from mammobench.core.analysis.compare.headline import Headline
+from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.memory import remembered
+from mammobench.core.words import plural
+
 from .spec import Printed, Table
 from .spread import SPREAD, per_split, spread
 
@@ -19,7 +20,7 @@ COLUMNS = [
 ]
 
 
-@lru_cache(maxsize=32)
+@remembered
 def beside(table: Table, results: Results) -> pd.DataFrame:
     """A row for each printed number; one with no rerun yet has no verdict. Shared: do not change it."""
     rows = []

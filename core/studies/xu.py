@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from ..data.dataset import Dataset
-from ..data.wisconsin import wdbc
-from ..methods import catalogue
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.methods import catalogue
+
 from .spec import Part, Printed, Study, Table
 
 MODELS = ("logistic", "linear-svc", "random-forest", "naive-bayes", "svm-linear")

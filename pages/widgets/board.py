@@ -1,17 +1,17 @@
 """The leaderboard that the pages share, and the controls that pick a metric or a method from it."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import pandas as pd
 import streamlit as st
 
-from core.analysis import names
-from core.analysis.leaderboard import BASELINE, leaderboard
-from core.analysis.metrics import METRICS
-from core.analysis.sweep import Axis, sweep_table
-from core.engine.results import Results
-from core.words import some
+from mammobench.core.analysis.compare import names
+from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard
+from mammobench.core.analysis.compare.sweep import Axis, sweep_table
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.engine.results import Results
+from mammobench.core.memory import remembered
+from mammobench.core.words import some
 
 from . import keys
 from .show import plain
@@ -20,13 +20,13 @@ INTERVAL_HELP = "A **95% interval** is where the value on new patients is likely
 NOTHING_RAN = "None of these methods could run.", "The reasons are below. Choose others in the sidebar."
 
 
-@lru_cache(maxsize=48)
+@remembered
 def board(results: Results, metric: str) -> pd.DataFrame:
     """The leaderboard, shared by all visitors: do not change it."""
     return leaderboard(results, metric)
 
 
-@lru_cache(maxsize=16)
+@remembered
 def swept(results: Results, axes: tuple[Axis, ...]) -> pd.DataFrame:
     return sweep_table(results, axes)
 

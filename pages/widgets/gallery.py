@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import streamlit as st
 
-from core.data.dataset import Dataset
+from mammobench.core.data.dataset import Dataset
 
 from .show import plain
 

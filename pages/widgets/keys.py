@@ -6,6 +6,7 @@ from typing import Any
 KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 # The sidebar. For ROIs, the keys of methods and counts take the prefix, since their choices differ.
+# The controls in its closed group have the names of their fields in `Settings`.
 ROI_PREFIX = "roi_"
 SAVED_PREFIX = "saved_"
 DATASET = "dataset"
@@ -15,12 +16,7 @@ FEATURES = "features"
 SCHEME = "split"
 FOLDS = "folds"
 TEST_SIZE = "test_size"
-REPEATS = "repeats"
 RESAMPLES = "resamples"
-SEED = "seed"
-SCALE = "scale"
-GROUPS = "groups"
-MISSING = "missing"
 TUNED_METHOD = "tuned_method"
 SAVED_PROTOCOL = "saved_protocol"
 SAVED_UPLOAD = "saved_upload"

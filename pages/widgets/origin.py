@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.data.roi_sets import CBIS_NAME
-from core.engine.results import Results
+from mammobench.core.data.rois.sets import CBIS_NAME
+from mammobench.core.engine.results import Results
 
 from .show import plain
 from .source import download_button

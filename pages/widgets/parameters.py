@@ -1,19 +1,46 @@
-"""Controls for the methods' parameters, made from their catalogue entries."""
+"""Controls that are made from data: the fields of `Settings`, and the parameters of catalogue entries."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
-from core.engine.command import spell
-from core.errors import InputError
-from core.methods import catalogue
-from core.methods.positions import numeric_positions
-from core.methods.spec import Method, Param
+from mammobench.core.errors import InputError
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.positions import numeric_positions
+from mammobench.core.methods.spec import Method
+from mammobench.core.options import Option, Param, Switch, Value, each_of, parse_value
+from mammobench.core.words import spell
 
 from . import keys
 
 
-def choose_parameters(names: Sequence[str], kind: str) -> dict[str, str]:
+def control(option: Option) -> Any:
+    """Its key in the URL is the field's name."""
+    how: dict[str, Any] = {"key": option.name, "help": option.help, **keys.KEPT}
+    if isinstance(option, Switch):
+        return st.toggle(option.label, option.default, **how)
+    if option.slider:
+        return st.slider(option.label, *option.slider, option.default or option.slider[0], **how)
+    if option.number and not (option.words or option.many):
+        ends = option.number(option.low), option.number(option.high)
+        return st.number_input(option.label, *ends, option.default, **how)
+    if option.words and not option.number:
+        how |= {"default": option.default, "required": True, "format_func": str.capitalize}
+        return st.segmented_control(option.label, option.words, **how)
+    typed = st.text_input(option.label, placeholder=option.usual, **how)
+    return option.parse(typed) if typed.strip() else None
+
+
+def in_url(option: Option, value: Any) -> str:
+    """The value as its `control` displays it, which is what Streamlit reads from a URL."""
+    if isinstance(option, Switch):
+        return str(value).lower()
+    typed = ",".join(map(spell, each_of(value)))
+    return typed.capitalize() if option.words and not option.number else typed
+
+
+def choose_parameters(names: Sequence[str], kind: str) -> dict[str, Value]:
     """Shows one method's controls, and gives every method's values that differ from their defaults."""
     entries = {entry.label: entry for name in names if (entry := catalogue.method(name, kind)).params}
     if not entries:
@@ -27,9 +54,9 @@ def choose_parameters(names: Sequence[str], kind: str) -> dict[str, str]:
     for reducer in (catalogue.reducer(name) for name in names if name in catalogue.REDUCERS):
         for name, value in reducer.classifier_defaults.get(shown.name, {}).items():
             st.caption(f"Behind {reducer.label}, {name} is {spell(value)} until you move it.")
-    changed: dict[str, str] = {}
+    changed: dict[str, Value] = {}
     for entry in entries.values():
-        moved = [param for param in entry.params if _value(entry, param, kind) != spell(param.default)]
+        moved = [param for param in entry.params if _value(entry, param, kind) != param.default]
         if moved and entry is not shown:  # only a control that is drawn keeps its value in the URL
             st.markdown(f"**{entry.label}**")
             for param in moved:
@@ -43,18 +70,20 @@ def key_of(entry: Method, param: Param, kind: str) -> str:
     return f"{prefix}{entry.name}.{param.name}"
 
 
-def _value(entry: Method, param: Param, kind: str) -> str:
+def _value(entry: Method, param: Param, kind: str) -> Value:
     """A link may set a parameter whose control has not been drawn yet, or between its stops."""
     key = key_of(entry, param, kind)
     try:
-        return spell(param.check(st.session_state.get(key, st.query_params.get(key, param.default))))
+        return param.check(
+            parse_value(st.session_state.get(key, st.query_params.get(key, spell(param.default))))
+        )
     except InputError:  # Streamlit drops other impossible values in a URL too
-        return spell(param.default)
+        return param.default
 
 
 def _control(entry: Method, param: Param, kind: str) -> None:
     key, default = key_of(entry, param, kind), spell(param.default)
-    stops = {*map(spell, numeric_positions(param)), _value(entry, param, kind)} - set(param.words)
+    stops = {*map(spell, [*numeric_positions(param), _value(entry, param, kind)])} - set(param.words)
     options = [*param.words, *sorted(stops, key=float)]
     if param.number:
         st.select_slider(param.label, options, default, key=key, help=param.help, **keys.KEPT)

@@ -1,16 +1,16 @@
 """The visitor's second file: its uploader, and the dataset that joins it to the chosen one."""
 
-from functools import lru_cache
-
 import streamlit as st
 
-from core.data import external, uploads
-from core.data.dataset import Dataset
-from core.data.table_file import read_table
-from core.errors import InputError
+from mammobench.core.data import second_file, uploads
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.errors import InputError
+from mammobench.core.workspace import workspace
 
 from . import keys
 from .show import plain
+from .upload_delete import erase
 
 
 def with_second_file(first: Dataset, first_token: str) -> Dataset:
@@ -20,11 +20,11 @@ def with_second_file(first: Dataset, first_token: str) -> Dataset:
     with st.sidebar.container(border=True, horizontal=True, vertical_alignment="center"):
         name = st.container()  # filled last, so that a damaged file can still be removed
         help_ = "Deletes the second file and its results from the server."
-        st.button("Remove", on_click=_remove, args=(token,), type="tertiary", help=help_)
+        st.button("Remove", on_click=erase, args=(token,), type="tertiary", help=help_)
     try:
         name.markdown(f"Second file: **{plain(uploads.listed(token)[0].label)}**")
         name.caption("Sweep does not use it.")
-        return _joined(first, first_token, token)
+        return workspace().with_second(first, first_token, token)
     except InputError as error:
         st.warning(plain(f"The second file is not used. {error}"), icon=":material/info:")
         return first
@@ -65,21 +65,13 @@ def _token() -> str:
     return token
 
 
-@lru_cache(maxsize=8)
-def _joined(first: Dataset, first_token: str, token: str) -> Dataset:
-    joined = external.with_upload(first, token)
-    for each in filter(None, (first_token, token)):
-        uploads.note_joined(each, joined.digest)
-    return joined
-
-
 def _keep(first: Dataset) -> None:
     if not (file := st.session_state[keys.SECOND_UPLOAD]):
         return
     try:
         if first.kind == "table":
             table = read_table(file.getvalue(), file.name)
-            external.with_table(first, table)  # so that only a file that fits is kept
+            second_file.with_table(first, table)  # so that only a file that fits is kept
             token = uploads.keep_second_table(table)
         else:
             token = uploads.preview_rois(file.getvalue(), file.name).token
@@ -88,9 +80,3 @@ def _keep(first: Dataset) -> None:
         st.session_state[keys.SECOND_PROBLEM] = str(error)
     else:
         st.session_state[keys.SECOND_FILE] = token
-
-
-def _remove(token: str) -> None:
-    from .upload_delete import erase  # it needs the sidebar, which needs this module
-
-    erase(token)

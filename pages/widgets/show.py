@@ -10,11 +10,14 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.analysis.exports import to_csv
-from core.analysis.headline import describe
-from core.data.dataset import Cohort
-from core.errors import InputError
+from mammobench.core.analysis.compare.exports import to_csv
+from mammobench.core.analysis.compare.headline import Headline, describe
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.engine.settings import OPTIONS
+from mammobench.core.errors import InputError
+from mammobench.core.options import respelled
 
+_OTHER_CONTROLS = {"external": "Second file", "by": "Split by"}
 _MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
 # Links, icons and arrows are found after the escapes are gone, so an invisible character breaks them up.
 _JOINTS = re.compile(
@@ -25,7 +28,15 @@ _JOINTS = re.compile(
 
 def plain(text: object) -> str:
     """Streamlit reads nearly all text as Markdown, and fetches its images. This keeps it text."""
-    return _MARKUP.sub(r"\\\1", _JOINTS.sub("\u2060", " ".join(str(text).split())))
+    words = " ".join(respelled(str(text), _control).split())
+    return _MARKUP.sub(r"\\\1", _JOINTS.sub("\u2060", words))
+
+
+def _control(name: str, value: str) -> str:
+    """A setting in a message, as the label of its control."""
+    label = OPTIONS[name].label if name in OPTIONS else _OTHER_CONTROLS.get(name, name)
+    state = {"": "", "True": " on", "False": " off"}.get(value, f" set to {value}")
+    return f"“{label}”{state}"
 
 
 @contextmanager
@@ -49,6 +60,12 @@ def answer(sentence: str, detail: str = "", terms: str | None = None) -> None:
     st.subheader(plain(sentence), anchor=False)
     if detail:
         st.markdown(plain(detail), help=terms)
+
+
+def say(said: Headline, terms: str) -> None:
+    """A tab's answer, with its terms in a tooltip."""
+    st.markdown(f"#### {plain(said.answer)}", anchors=False)
+    st.markdown(plain(said.lead), help=terms)
 
 
 def tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:

@@ -1,42 +1,30 @@
 """The sidebar's choice of methods and splits, which Compare, Sweep and Inspect share."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from core.data.dataset import Dataset
-from core.engine.command import spell
-from core.engine.experiment import BOOTSTRAP_REPEATS, DEFAULT_FOLDS
-from core.engine.results import Results
-from core.engine.sliders import FOLDS, TEST_SHARES, feature_counts
-from core.engine.splits import Protocol
-from core.errors import InputError
-from core.methods import catalogue
-from core.methods.positions import numeric_positions
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.settings import BOOTSTRAP_REPEATS, DEFAULT_FOLDS, OPTIONS, Settings
+from mammobench.core.engine.sliders import FOLDS, TEST_SHARES, feature_counts
+from mammobench.core.engine.splits import Protocol
+from mammobench.core.errors import InputError
+from mammobench.core.memory import remembered
+from mammobench.core.methods import catalogue
 
 from . import keys
+from .live import Request
 from .page_change import overrule_link
-from .parameters import choose_parameters
+from .parameters import choose_parameters, control
 from .second_file import offer_second_file, with_second_file
-from .source import Source, choose_entry
+from .source import choose_entry
 
-Settings = dict[str, Any]
+Keywords = dict[str, Any]  # some fields of `Settings`
 OWN_COUNT = "own"
 SCHEMES = ("Folds", "Hold-out", "Bootstrap")
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the sidebar asks for: a dataset with the keywords of an `Experiment`, or saved results."""
-
-    source: Source
-    settings: Settings
-
-    def but(self, **changes: Any) -> "Request":
-        return replace(self, settings=self.settings | changes)
 
 
 def choose_request() -> Request:
@@ -51,12 +39,11 @@ def begin_request() -> Callable[[], Request]:
     with st.sidebar:
         if isinstance(source, Results):
             part = _part_of_saved(source)
-            return lambda: Request(part, {})
+            return lambda: Request(part, part.settings)
         scheme, sliders = _begin_sizes(source, ())
-        settings = scheme | choose_methods(source)
-        settings |= choose_details(source, settings)
+        settings = choose_details(source, Settings.of(**scheme, **choose_methods(source)))
         offer_second_file(source)
-    return lambda: Request(source, settings | sliders())
+    return lambda: Request(source, settings.but(**sliders()))
 
 
 def _prefix(dataset: Dataset) -> str:
@@ -65,7 +52,7 @@ def _prefix(dataset: Dataset) -> str:
 
 def choose_methods(
     dataset: Dataset, prefix: str = "", defaults: tuple[Collection[str], Collection[str]] | None = None
-) -> Settings:
+) -> Keywords:
     """`defaults` are the reducers and classifiers to start with, if not the cheap ones."""
     kind = dataset.kind
     first = defaults or (catalogue.DEFAULT_REDUCERS[kind], catalogue.DEFAULT_CLASSIFIERS[kind])
@@ -106,18 +93,18 @@ def _method_pills(
     }
 
 
-def choose_sizes(dataset: Dataset, swept: Collection[str] = ()) -> Settings:
+def choose_sizes(dataset: Dataset, swept: Collection[str] = ()) -> Keywords:
     """The feature count and the splits. A sweep leaves out the controls of what it varies."""
     scheme, sliders = _begin_sizes(dataset, swept)
     return scheme | sliders()
 
 
-def _begin_sizes(dataset: Dataset, swept: Collection[str]) -> tuple[Settings, Callable[[], Settings]]:
+def _begin_sizes(dataset: Dataset, swept: Collection[str]) -> tuple[Keywords, Callable[[], Keywords]]:
     count_place = st.container()
-    scheme = None if dataset.second or "folds" in swept or "test_size" in swept else _scheme()
+    scheme = None if dataset.has_own_split or "folds" in swept or "test_size" in swept else _scheme()
     split_place = st.container()
 
-    def sliders() -> Settings:
+    def sliders() -> Keywords:
         with count_place:
             count = {} if "features" in swept else {"features": _feature_count(dataset)}
         with split_place:
@@ -140,12 +127,12 @@ def _scheme() -> str:
     )
 
 
-def _split_size(scheme: str) -> Settings:
+def _split_size(scheme: str) -> Keywords:
     if scheme == "Folds":
-        help_ = "Each fold is tested once, by a model trained on the others."
+        help_ = OPTIONS["folds"].help
         return {"folds": st.slider("Folds", FOLDS[0], FOLDS[-1], DEFAULT_FOLDS, **_slider(keys.FOLDS, help_))}
     if scheme == "Hold-out":
-        help_ = "The share of patients kept aside for the test. The rest are for training."
+        help_ = OPTIONS["test_size"].help
         return {
             "test_size": st.select_slider("Test share, %", TEST_SHARES, 30, **_slider(keys.TEST_SIZE, help_))
             / 100
@@ -160,7 +147,7 @@ def _slider(key: str, help_: str) -> dict[str, Any]:
 
 def _feature_count(dataset: Dataset) -> list[int]:
     counts = feature_counts(dataset)
-    help_ = "How many components, clusters or columns each reducer keeps."
+    help_ = OPTIONS["features"].help
     options: list[Any] = [*counts]
     if dataset.kind == "images":
         options.insert(0, OWN_COUNT)
@@ -176,68 +163,15 @@ def _feature_count(dataset: Dataset) -> list[int]:
     return [] if count == OWN_COUNT else [int(count)]
 
 
-def choose_details(dataset: Dataset, chosen: dict[str, Any]) -> Settings:
-    """What few people change: the methods' parameters, repeats, the seed and the preprocessing."""
+def choose_details(dataset: Dataset, chosen: Settings) -> Settings:
+    """Adds what few people change: the methods' parameters, and every setting with no control of its own."""
     with st.expander("Parameters"):
-        names = [*chosen["reducers"], *chosen["classifiers"]]
-        settings: Settings = {"params": choose_parameters(names, dataset.kind)}
+        params = choose_parameters(chosen.methods, dataset.kind)
     with st.expander("Repeats and preprocessing"):
-        if not (chosen.get("bootstrap") or dataset.second):
-            help_ = "Splits the cases afresh this many times, which evens out a lucky shuffle."
-            settings["repeats"] = st.slider("Repeats", 1, 100, 1, key=keys.REPEATS, help=help_, **keys.KEPT)
-        help_ = "Fixes the shuffles and every random start."
-        settings["seed"] = st.number_input("Seed", 0, 2**31 - 1, 0, key=keys.SEED, help=help_, **keys.KEPT)
-        help_ = "Gives each feature the same spread, as measured on the training part."
-        settings["scale"] = st.toggle("Scale the features", True, key=keys.SCALE, help=help_, **keys.KEPT)
-        if dataset.second.seen if dataset.second else dataset.has_repeated_patients:
-            help_ = "Off, a patient can be both trained on and tested, which flatters every method."
-            settings["groups"] = st.toggle(
-                "Keep patients apart", True, key=keys.GROUPS, help=help_, **keys.KEPT
-            )
-        if dataset.incomplete.any():
-            settings["missing"] = st.segmented_control(
-                "Cases with gaps",
-                ["impute", "drop"],
-                default="impute",
-                required=True,
-                format_func=str.capitalize,
-                key=keys.MISSING,
-                help="**Impute** fills a gap with the training part's median. **Drop** leaves the case out.",
-                **keys.KEPT,
-            )
-    return settings
-
-
-def neighbours(request: Request) -> list[Request]:
-    """The requests one step away on the sliders."""
-    if not isinstance(request.source, Dataset):
-        return []
-    settings = request.settings
-
-    def beside(positions: Sequence[Any], now: Any) -> list[Any]:
-        if now not in positions:
-            return []
-        place = positions.index(now)
-        return [*positions[place + 1 : place + 2], *positions[max(place - 1, 0) : place]]
-
-    counts = [[count] for count in feature_counts(request.source)]
-    sizes = [size / 100 for size in TEST_SHARES]
-    sliders: dict[str, Sequence[Any]] = {"features": counts, "folds": FOLDS, "test_size": sizes}
-    found = [
-        request.but(**{name: value})
-        for name, positions in sliders.items()
-        for value in beside(positions, settings.get(name))
-    ]
-    # Of the many parameters, only those that have been moved.
-    params = settings.get("params", {})
-    for name in params:
-        owner, _, short = name.partition(".")
-        param = next(
-            each for each in catalogue.method(owner, request.source.kind).params if each.name == short
-        )
-        stops = [spell(value) for value in numeric_positions(param)]
-        found = [request.but(params=params | {name: value}) for value in beside(stops, params[name])] + found
-    return found
+        offered = [
+            each for each in Settings.options().values() if each.offered and each.offered(dataset, chosen)
+        ]
+        return chosen.but(params=params, **{option.name: control(option) for option in offered})
 
 
 def _part_of_saved(results: Results) -> Results:
@@ -249,7 +183,7 @@ def _part_of_saved(results: Results) -> Results:
         disabled=len(protocols) == 1,
         help="A saved comparison has only the splits that it was run with.",
     )
-    reducers, classifiers = results.settings["reducers"], results.settings["classifiers"]
+    reducers, classifiers = results.settings.reducers or (), results.settings.classifiers or ()
     # A key of its own, since another file holds other methods.
     prefix = f"{keys.SAVED_PREFIX}{results.origin['digest'][:4]}_"
     chosen = _method_pills(prefix, reducers, reducers, classifiers, classifiers)
@@ -258,7 +192,7 @@ def _part_of_saved(results: Results) -> Results:
     return _part(results, protocols[label], frozenset([*chosen["reducers"], *chosen["classifiers"]]))
 
 
-@lru_cache(maxsize=16)
+@remembered
 def _part(results: Results, protocol: Protocol, methods: frozenset[str]) -> Results:
     outcomes = tuple(
         outcome

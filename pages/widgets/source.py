@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import streamlit as st
 
-from core.data import registry, roi_sets, uploads
-from core.data.dataset import Dataset
-from core.data.download import download_cbis_masses
-from core.engine import saved
-from core.engine.results import Results
-from core.errors import InputError
+from mammobench.core.data import registry, uploads
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.downloads import download_cbis_masses
+from mammobench.core.data.rois import sets
+from mammobench.core.engine import saved
+from mammobench.core.engine.results import Results
+from mammobench.core.errors import InputError
+from mammobench.core.memory import remembered
+from mammobench.core.workspace import workspace
 
 from . import keys
 from .show import plain
@@ -66,13 +69,13 @@ def label_of(listed: registry.Listed) -> str:
 
 
 def _sources() -> dict[str, Entry]:
-    found = [(label_of(each), Entry(partial(_dataset, each))) for each in registry.listed()]
+    found = [(label_of(each), Entry(partial(workspace().dataset, each))) for each in registry.listed()]
     found += [
-        (f"Yours: {label_of(each)}", Entry(partial(_upload, token, each.task), token))
+        (f"Yours: {label_of(each)}", Entry(partial(workspace().upload, token, each.task), token))
         for token in my_tokens()
         for each in _listed_upload(token)
     ]
-    comparisons = [_saved(path, path.stat().st_mtime) for path in saved.saved_files()]
+    comparisons = [_saved(path) for path in saved.saved_files()]
     if opened := st.session_state.get(keys.OPENED_COMPARISON):
         comparisons.insert(0, opened)
     found += [(label, Entry(partial(_open_or_explain, content))) for label, content in comparisons]
@@ -84,15 +87,7 @@ def _sources() -> dict[str, Entry]:
     return sources
 
 
-@lru_cache(maxsize=8)
-def _dataset(listed: registry.Listed) -> Dataset:
-    return registry.load(listed.name, task=listed.task)
-
-
-_upload = lru_cache(maxsize=16)(uploads.open_upload)
-
-
-@lru_cache(maxsize=256)
+@remembered
 def _listed_upload(token: str) -> list[registry.Listed]:
     try:
         return uploads.listed(token)
@@ -100,11 +95,10 @@ def _listed_upload(token: str) -> list[registry.Listed]:
         return [registry.Listed(token, "a damaged upload")]
 
 
-@lru_cache(maxsize=16)
-def _saved(path: Path, changed: float) -> tuple[str, Results | str]:
+def _saved(path: Path) -> tuple[str, Results | str]:
     """Its label, and its results or else what is wrong with it."""
     try:
-        results = saved.read(path)
+        results = saved.read_listed(path)
     except InputError as error:
         return f"Saved: {path.stem}", str(error)
     return label_of_saved(results), results
@@ -141,7 +135,7 @@ def open_saved_file() -> None:
 
 def download_button() -> None:
     """Offers the real masses, unless they are here."""
-    if roi_sets.CBIS_NAME in roi_sets.imported_names():
+    if sets.CBIS_NAME in sets.imported_names():
         return
     if st.button(
         "Download the CBIS-DDSM masses", icon=":material/cloud_download:", help="1,698 real ROIs; 55 MB."

@@ -1,16 +1,11 @@
 """Deleting an upload: its files, its running work, its results and what the server remembers of it."""
 
-import sys
-from contextlib import suppress
-
 import streamlit as st
 
-from core.data import registry, uploads
-from core.engine.jobs import shared_manager
-from core.errors import InputError
+from mammobench.core.data import registry
+from mammobench.core.workspace import Watch, workspace
 
 from . import keys
-from .live import Watch, finish_planning
 from .source import label_of
 from .upload_tokens import drop_token
 
@@ -29,23 +24,7 @@ def _delete(token: str) -> None:
 
 
 def erase(token: str) -> None:
-    digests = uploads.joined_digests(token)
-    with suppress(InputError):  # damaged, or deleted in another tab
-        digests |= {uploads.open_upload(token, each.task).digest for each in uploads.listed(token)}
-    uploads.delete(token)
-    finish_planning()  # or a prefetch would compute the results again after they are gone
-    for digest in digests:
-        shared_manager().forget(digest)
+    digests = workspace().erase(token)
     for key, value in st.session_state.to_dict().items():
         if isinstance(value, Watch) and value.plan.experiment.dataset.digest in digests:
             del st.session_state[key]
-    _clear_memory()
-
-
-def _clear_memory() -> None:
-    """`lru_cache` cannot drop one entry. A bounded cache may lose any: others just read the store again."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith(("core.", "pages.")):
-            for each in list(vars(module).values()):
-                if hasattr(type(each), "cache_clear") and each.cache_parameters()["maxsize"]:
-                    each.cache_clear()

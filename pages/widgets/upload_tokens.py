@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.data import uploads
+from mammobench.core.data import uploads
 
 from . import keys
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from core.analysis import columns
-from core.analysis.correlation import MOST_COLUMNS, correlations, pairs
-from core.data.dataset import Dataset
-from core.data.wisconsin import wbc, wdbc
+from mammobench.core.analysis.describe import columns
+from mammobench.core.analysis.describe.columns import MOST_COLUMNS, correlations, pairs
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.wisconsin import wbc, wdbc
 
 NAN = np.nan
 

@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 
-from core.analysis.exports import to_csv
+from mammobench.core.analysis.compare.exports import to_csv
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import binomtest, rankdata
 
-from core.analysis.intervals import Z, intervals
-from core.analysis.metrics import values
+from mammobench.core.analysis.stats.intervals import Z, intervals
+from mammobench.core.analysis.stats.metrics import values
 from tests.analysis import examples
 from tests.analysis.examples import awkward, from_scores, take_methods, with_errors
 

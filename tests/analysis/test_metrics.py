@@ -5,7 +5,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics as sk
 
 from benchmarks.simulation import Setting, simulate
-from core.analysis.metrics import METRICS, Counts, counts, rates, split_aucs, split_counts, values
+from mammobench.core.analysis.stats.metrics import (
+    METRICS,
+    Counts,
+    counts,
+    rates,
+    split_aucs,
+    split_counts,
+    values,
+)
 from tests.analysis.examples import awkward, empty, from_scores, repeated, shuffled, swapped, take_methods
 
 ORACLES = {

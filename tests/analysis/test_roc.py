@@ -4,8 +4,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_curve
 
-from core.analysis.metrics import values
-from core.analysis.roc import mean_roc
+from mammobench.core.analysis.stats.metrics import values
+from mammobench.core.analysis.stats.roc import mean_roc
 from tests.analysis.examples import awkward, empty, from_scores
 
 

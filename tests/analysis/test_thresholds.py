@@ -7,15 +7,15 @@ import pytest
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
-from core.analysis import probabilities, set_sensitivity, thresholds
-from core.analysis.mistakes import mistakes
-from core.analysis.prevalence import Screening, in_words, women_table
-from core.analysis.subject import Subject
-from core.data.dataset import Cohort
-from core.engine.combinations import Combination
-from core.engine.results import Fit, Outcome, Results
-from core.engine.splits import Protocol, Split
-from core.methods.spec import Choice
+from mammobench.core.analysis.inspect import probabilities, set_sensitivity, thresholds
+from mammobench.core.analysis.inspect.mistakes import mistakes
+from mammobench.core.analysis.inspect.prevalence import Screening, in_words, women_table
+from mammobench.core.analysis.inspect.subject import Subject
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.results import Fit, Outcome, Results
+from mammobench.core.engine.splits import Protocol, Split
+from mammobench.core.methods.spec import Choice
 
 
 def subject_of(truth, *scores, groups=None, repeats=1, classifier="logistic"):

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_array_equal
 
-from core.analysis.metrics import METRICS, value
-from core.analysis.ties import lead
+from mammobench.core.analysis.stats.metrics import METRICS, value
+from mammobench.core.analysis.stats.ties import lead
 from tests.analysis.examples import awkward, empty, from_scores, repeated, shuffled, take_methods, with_errors
 
 

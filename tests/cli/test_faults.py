@@ -10,8 +10,8 @@ import sys
 import psutil
 import pytest
 
-from core.cli.main import main
-from core.engine.store import open_store
+from mammobench.core.cli.main import main
+from mammobench.core.engine.store import open_store
 from tests.pages.browser import is_gone, wait_until
 
 LINE = [
@@ -32,7 +32,7 @@ def start(*more, **options):
     command = [
         sys.executable,
         "-c",
-        "import sys; from core.cli.main import main; sys.exit(main())",
+        "import sys; from mammobench.core.cli.main import main; sys.exit(main())",
         *LINE,
         *more,
     ]

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from core.cli.main import main
+from mammobench.core.cli.main import main
 from tests.mammography.examples import write_ddsm
 
 

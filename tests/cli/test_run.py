@@ -9,14 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core import api
-from core.analysis.exports import to_csv
-from core.cli import lists
-from core.cli.main import main
-from core.data.wisconsin import wdbc
-from core.engine.command import command_for
-from core.engine.jobs import close_shared_managers
-from core.errors import InputError
+from mammobench.core import api
+from mammobench.core.analysis.compare.exports import to_csv
+from mammobench.core.cli.main import main
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.command import command_for
+from mammobench.core.errors import InputError
+from mammobench.core.options import parse_values
+from mammobench.core.workspace import close_workspaces
 
 ONE = "--reducers none --classifiers logistic --jobs 1"
 
@@ -31,7 +31,7 @@ def run(tmp_path, monkeypatch, capsys):
         return said.out if status == 0 else said.err
 
     yield call
-    close_shared_managers()
+    close_workspaces()
 
 
 def test_the_files_and_the_api_give_the_same_table(run, empty_cache, tmp_path):
@@ -58,7 +58,7 @@ def test_the_files_and_the_api_give_the_same_table(run, empty_cache, tmp_path):
     saved = api.open_saved("all.mammobench")
     written = (tmp_path / "table.csv").read_bytes()
     assert to_csv(api.leaderboard(saved)) == written
-    assert to_csv(api.compare("wdbc", **saved.settings)) == written
+    assert to_csv(api.compare("wdbc", **saved.settings.keywords())) == written
     run(command_for(saved.cohort, saved.settings).removeprefix("mammobench ") + " --csv again.csv")
     assert (tmp_path / "again.csv").read_bytes() == written
 
@@ -118,16 +118,13 @@ def test_bad_input_exits_2_with_one_message(run, line, message):
 @given(first=st.integers(0, 50), count=st.integers(1, 40), step=st.sampled_from([1, 5, 10]))
 def test_a_range_holds_both_ends(first, count, step):
     expected = [(first + number * step) / 100 for number in range(count)]
-    assert [float(value) for value in lists.values(f"{expected[0]}-{expected[-1]}:{step / 100}")] == expected
-    assert lists.values(f"1e-3, {first}-{first + count}") == [
-        "1e-3",
-        *map(str, range(first, first + count + 1)),
-    ]
+    assert [float(value) for value in parse_values(f"{expected[0]}-{expected[-1]}:{step / 100}")] == expected
+    assert parse_values(f"1e-3, {first}-{first + count}") == [0.001, *range(first, first + count + 1)]
 
 
 def test_precompute_fills_what_the_sliders_ask_for_and_clear_keeps_saved_files(run, empty_cache, monkeypatch):
-    monkeypatch.setattr("core.methods.catalogue.DEFAULT_REDUCERS", {"table": ("pca",)})
-    monkeypatch.setattr("core.methods.catalogue.DEFAULT_CLASSIFIERS", {"table": ("lda",)})
+    monkeypatch.setattr("mammobench.core.methods.catalogue.DEFAULT_REDUCERS", {"table": ("pca",)})
+    monkeypatch.setattr("mammobench.core.methods.catalogue.DEFAULT_CLASSIFIERS", {"table": ("lda",)})
     # Folds 2 to 10, ten test shares, and the eight other counts.
     assert f"{54 + 10 + 8 * 5} fits" in run("precompute wbc --jobs 1")
     for moved in ("--features 7", "--folds 10", "--test-size 0.33"):
@@ -140,11 +137,11 @@ def test_precompute_fills_what_the_sliders_ask_for_and_clear_keeps_saved_files(r
 
 
 def test_help_imports_no_scientific_library():
-    code = "import sys\nfrom core.cli.main import parser\nparser().format_help()\nprint(*sys.modules)"
+    code = "import sys, mammobench.core.cli.main as m\nm.parser().format_help()\nprint(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "core.cli.main" in loaded
+    assert "mammobench.core.cli.main" in loaded
     assert not {"numpy", "pandas", "scipy", "sklearn", "streamlit", "torch", "xgboost"} & set(loaded)
 
 
@@ -153,5 +150,5 @@ def test_every_command_that_fits_goes_to_the_scheduler(run, monkeypatch, line):
     def cluster(address):
         raise InputError(f"Asked for {address}.")
 
-    monkeypatch.setattr("core.engine.cluster.Cluster", cluster)
+    monkeypatch.setattr("mammobench.core.engine.jobs.cluster.Cluster", cluster)
     assert "Asked for there." in run(f"{line} --scheduler there", 2)

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core.cli.main import main
-from core.data.phantoms import phantoms
-from core.engine import saved
-from core.engine.store import open_store
-from core.errors import InputError
-from core.studies import catalogue, ddsm, figures, xu
+from mammobench.core.cli.main import main
+from mammobench.core.data.rois.phantoms import phantoms
+from mammobench.core.engine import saved
+from mammobench.core.engine.store import open_store
+from mammobench.core.errors import InputError
+from mammobench.core.studies import catalogue, ddsm, figures, xu
 
 
 def test_the_csv_keeps_published_and_rerun_apart_and_nothing_is_fitted(empty_cache, tmp_path, capsys):
@@ -28,7 +28,7 @@ def test_save_fits_the_models_and_writes_only_where_told(tmp_path, monkeypatch, 
     assert main(["study", small.name, "--practice", "today", "--save", str(tmp_path), "--jobs", "1"]) == 0
     (file,) = tmp_path.iterdir()
     assert file.name == "wdbc-five-models-hold-out-today.mammobench"
-    assert saved.read(file).settings == part.experiment("today").settings()
+    assert saved.read(file).settings == part.experiment("today").settings
     assert "over 2 splits" in capsys.readouterr().out
 
 
@@ -36,7 +36,7 @@ def test_a_rerun_goes_to_the_scheduler(monkeypatch, capsys):
     def refuse(address):
         raise InputError(f"Asked for {address}.")
 
-    monkeypatch.setattr("core.engine.cluster.Cluster", refuse)
+    monkeypatch.setattr("mammobench.core.engine.jobs.cluster.Cluster", refuse)
     assert main(["study", "wbc-pca-kmeans", "--rerun", "--scheduler", "the-cluster"]) == 2
     assert "Asked for the-cluster." in capsys.readouterr().err
 

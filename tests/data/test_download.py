@@ -9,11 +9,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from PIL import Image
 
-from core.data import download, roi_sets
-from core.data.download import download_cbis_masses
-from core.data.roi_sets import import_rois, imported_names, open_folder
-from core.errors import InputError
-from pages.widgets import keys, source
+from mammobench.core.data import downloads
+from mammobench.core.data.downloads import download_cbis_masses
+from mammobench.core.data.rois import sets
+from mammobench.core.data.rois.sets import import_rois, imported_names, open_folder
+from mammobench.core.errors import InputError
+from mammobench.pages.widgets import keys, source
 from tests.pages.conftest import Page
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -87,7 +88,7 @@ def folder(tmp_path, monkeypatch):
         file = folder / ("benign" if benign == "true" else "malignant") / f"{patient}_{number:02}.png"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(png(number))
-    monkeypatch.setattr(roi_sets, "CBIS_DIGEST", open_folder(folder).content_digest)
+    monkeypatch.setattr(sets, "CBIS_DIGEST", open_folder(folder).content_digest)
     return folder
 
 
@@ -162,7 +163,7 @@ def test_a_bad_download_is_explained_and_leaves_nothing(serve, folder, empty_cac
 
 
 def test_an_archive_that_unpacks_too_large_is_refused(serve, folder, monkeypatch):
-    monkeypatch.setattr(download, "_MAX_UNPACKED", 10)
+    monkeypatch.setattr(downloads, "_MAX_UNPACKED", 10)
     with pytest.raises(InputError, match="does not hold the expected"):
         download_cbis_masses(url=serve(archive()))
 
@@ -194,4 +195,4 @@ def test_the_real_masses_are_the_same_by_either_route(serve, real_data):
     assert downloaded.counts == {"benign": 914, "malignant": 784}
     assert len(set(downloaded.patients)) == 892
     assert (downloaded.dataset().digest, downloaded.patients) == (opened.dataset().digest, opened.patients)
-    assert opened.source == roi_sets.CBIS_CREDIT
+    assert opened.source == sets.CBIS_CREDIT

@@ -5,9 +5,9 @@ from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
 
-from core.data import images
-from core.data.images import read_roi
-from core.errors import InputError
+from mammobench.core.data.rois import images
+from mammobench.core.data.rois.images import read_roi
+from mammobench.core.errors import InputError
 
 PICTURE = np.random.default_rng(0).integers(0, 256, (128, 128), dtype=np.uint8)
 WIDE = PICTURE.astype(np.uint16) * 257

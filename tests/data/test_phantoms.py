@@ -10,9 +10,9 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from core.data import roi_store
-from core.data.phantoms import phantoms
-from core.errors import InputError
+from mammobench.core.data.rois import stored
+from mammobench.core.data.rois.phantoms import phantoms
+from mammobench.core.errors import InputError
 
 
 def test_the_default_set():
@@ -49,13 +49,13 @@ def test_the_seed_settles_the_pixels(empty_cache):
 
 
 def test_two_makers_at_once_share_one_set(empty_cache, monkeypatch):
-    both_drawn, publish = Barrier(2, timeout=20), roi_store.publish
+    both_drawn, publish = Barrier(2, timeout=20), stored.publish
 
     def publish_together(rois, target):
         both_drawn.wait()
         return publish(rois, target)
 
-    monkeypatch.setattr(roi_store, "publish", publish_together)
+    monkeypatch.setattr(stored, "publish", publish_together)
     with ThreadPoolExecutor(2) as pool:
         one, other = pool.map(phantoms, [3, 3])
     assert one.dataset().digest == other.dataset().digest

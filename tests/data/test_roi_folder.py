@@ -1,7 +1,7 @@
 import pytest
 
-from core.data.roi_folder import list_rois
-from core.errors import InputError
+from mammobench.core.data.rois.folder import list_rois
+from mammobench.core.errors import InputError
 
 
 @pytest.fixture

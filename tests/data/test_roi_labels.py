@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.data.roi_labels import SPELLINGS, class_of, read_labels
-from core.errors import InputError
+from mammobench.core.data.rois.labels import SPELLINGS, class_of, read_labels
+from mammobench.core.errors import InputError
 
 CASES = st.tuples(
     st.text("ab1 ,;'é", min_size=1, max_size=6).map(lambda stem: f"x{stem}.png"),

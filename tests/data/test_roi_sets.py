@@ -8,10 +8,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core.data.dataset import digest_arrays
-from core.data.roi_sets import import_rois, imported_names, imported_set, imported_sets, open_folder
-from core.errors import InputError
-from core.paths import PACKAGE
+from mammobench.core.data.dataset import digest_arrays
+from mammobench.core.data.rois.sets import (
+    import_rois,
+    imported_names,
+    imported_set,
+    imported_sets,
+    open_folder,
+)
+from mammobench.core.errors import InputError
+from mammobench.core.storage import PACKAGE
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -85,14 +91,14 @@ def test_a_name_takes_the_same_content_again_but_no_other(folder):
     import_rois(folder, "study")
     (folder / "benign/b.pgm").rename(folder / "benign/renamed.pgm")
     assert import_rois(folder, "study").files[0] == "benign/renamed.pgm"
-    with pytest.raises(InputError, match="Choose another with --name"):
+    with pytest.raises(InputError, match="Choose another with `name=`"):
         import_rois(paint(folder, {"malignant/m.pgm": 99}), "study")
     assert greys(imported_set("study")) == [10, 20]
 
 
 @pytest.mark.parametrize("name", ["", "..", "../x", "a/b", "a\\b", ".a", "a\n", "a" * 65, "WDBC", "phantoms"])
 def test_bad_names_are_refused(folder, empty_cache, name):
-    with pytest.raises(InputError, match="--name"):
+    with pytest.raises(InputError, match="`name=`"):
         import_rois(folder, name)
     assert not empty_cache.exists()
 
@@ -193,8 +199,9 @@ def test_a_set_that_cannot_open_says_why_and_spares_the_others(folder, stored, f
 
 def test_opening_a_stored_set_loads_no_heavy_library(stored):
     script = (
-        "import sys; from core.data import download, phantoms, roi_sets;"
-        "roi_sets.imported_sets()[0].dataset();"
+        "import sys; from mammobench.core.data import downloads;"
+        "from mammobench.core.data.rois import phantoms, sets;"
+        "sets.imported_sets()[0].dataset();"
         "print({'pydicom', 'skimage', 'pooch', 'scipy', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=PACKAGE, text=True).strip() == "set()"

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.cli.lists import words
-from core.data.table_choices import Choices, propose
-from core.data.table_dataset import to_dataset
-from core.data.table_file import read_table
-from core.errors import InputError
+from mammobench.core.data.tables.choices import Choices, propose
+from mammobench.core.data.tables.conversion import to_dataset
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.errors import InputError
+from mammobench.core.options import parse_words
 
 ROWS = 24
 SIZE = np.linspace(1.25, 30, ROWS)
@@ -51,7 +51,7 @@ def test_words_settle_the_disease_and_codes_do_not(labels, disease):
     assert proposal.choices == Choices("outcome", (disease,) if disease else ())
     assert proposal.counts == {str(label): ROWS // len(labels) for label in labels}
     if not disease:
-        with pytest.raises(InputError, match=rf"'{labels[0]}' \({ROWS // len(labels)}\).*--positive"):
+        with pytest.raises(InputError, match=rf"'{labels[0]}' \({ROWS // len(labels)}\).*`positive=`"):
             to_dataset(read, proposal.choices)
 
 
@@ -250,7 +250,7 @@ def test_the_options_load_the_same_dataset_again(choices):
     read = table(**columns, outcome=["a, b", "c", "d"])
     first = to_dataset(read, choices)
     again = dataset(
-        read, **{k: v if k in ("target", "group") else words(v) for k, v in first.options.items()}
+        read, **{k: v if k in ("target", "group") else parse_words(v) for k, v in first.options.items()}
     )
     assert (again.digest, again.patients.tolist()) == (first.digest, first.patients.tolist())
 
@@ -264,7 +264,7 @@ def test_the_options_load_the_same_dataset_again(choices):
         ({}, {"target": "outcom"}, "Did you mean 'outcome'"),
         ({}, {"drop": ["size"]}, "no column left"),
         ({}, {"target": "outcome", "group": "2"}, "is the outcome"),
-        ({}, {"drop": ["size"], "keep": ["1"]}, "both --drop and --keep"),
+        ({}, {"drop": ["size"], "keep": ["1"]}, "both `drop=` and `keep=`"),
     ],
 )
 def test_impossible_choices_say_why(columns, given, message):

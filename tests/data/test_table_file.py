@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from core.data import limits
-from core.data.registry import load
-from core.data.table_choices import propose
-from core.data.table_dataset import to_dataset
-from core.data.table_file import read_table
-from core.errors import InputError
+from mammobench.core.api import load
+from mammobench.core.data import limits
+from mammobench.core.data.tables.choices import propose
+from mammobench.core.data.tables.conversion import to_dataset
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.errors import InputError
 
 HEADER = ["patient id", "radius", "area", "age", "site", "diagnosis"]
 SITES = ("Leeds", "Paris, Nord", "Zürich")

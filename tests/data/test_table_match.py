@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from core.data.registry import load
-from core.data.table_choices import propose
-from core.data.table_dataset import to_dataset
-from core.data.table_file import read_table
-from core.data.table_match import match_table
-from core.errors import InputError
+from mammobench.core.api import load
+from mammobench.core.data.tables.choices import propose
+from mammobench.core.data.tables.conversion import to_dataset
+from mammobench.core.data.tables.matching import match_table
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.errors import InputError
 
 FIRST = "patient,age,site,diagnosis\np1,50,Leeds,malignant\np2,60,York,benign\np3,70,York,benign\n"
 
@@ -18,11 +18,9 @@ def match(second, first=FIRST, disease=()):
 
 
 def test_columns_match_by_name_and_categories_by_label():
-    found, has_outcomes = match(
-        "Site,extra,Diagnosis,AGE,patient\nyork,a,B,60,P2\nHull,b,M,41,p8\nLeeds,c,,42,p9\n"
-    )
+    found = match("Site,extra,Diagnosis,AGE,patient\nyork,a,B,60,P2\nHull,b,M,41,p8\nLeeds,c,,42,p9\n")
     np.testing.assert_array_equal(found.features, [[60, 1], [41, np.nan]])
-    assert (has_outcomes, found.truth.tolist()) == (True, [0, 1])
+    assert (found.has_outcomes, found.truth.tolist()) == (True, [0, 1])
     assert found.attributes["extra"].tolist() == ["a", "b"]
     for said in ("'Hull' (1)", "Both files have 1 patient: P2.", "same features as 1 case"):
         assert said in " ".join(found.notes)
@@ -31,25 +29,25 @@ def test_columns_match_by_name_and_categories_by_label():
 def test_a_column_left_out_of_the_first_file_is_not_the_seconds_outcome():
     table = read_table(b"age,reader,diagnosis\n50,benign,malignant\n60,malignant,benign\n")
     first = to_dataset(table, propose(table, drop=["reader"]).choices)
-    assert not match_table(read_table(b"age,Reader\n1,benign\n2,malignant\n"), first)[1]
+    assert not match_table(read_table(b"age,Reader\n1,benign\n2,malignant\n"), first).has_outcomes
 
 
 @pytest.mark.parametrize(
     "second", ["age,site,x\n1,York,0\n2,York,1\n", "age,site,diagnosis\n1,York,\n2,York,\n"]
 )
 def test_a_file_without_outcomes_keeps_every_case(second):
-    found, has_outcomes = match(second)
-    assert (has_outcomes, found.features[:, 0].tolist()) == (False, [1, 2])
+    found = match(second)
+    assert (found.has_outcomes, found.features[:, 0].tolist()) == (False, [1, 2])
 
 
 def test_one_case_of_one_class_is_enough():
-    assert match("age,site,diagnosis\n44,York,Malignant\n")[0].truth.tolist() == [1]
+    assert match("age,site,diagnosis\n44,York,Malignant\n").truth.tolist() == [1]
 
 
 @pytest.mark.parametrize(("second", "outcomes"), [("2,7.5,1\n2,8.5,0\n", True), ("7.5,1\n8.5,0\n", False)])
 def test_headerless_files_match_by_position(second, outcomes):
-    found, has_outcomes = match(second, "4,1.5,5\n2,2.5,6\n2,3.5,7\n", ["4"])
-    assert (has_outcomes, found.features.tolist()) == (outcomes, [[7.5, 1], [8.5, 0]])
+    found = match(second, "4,1.5,5\n2,2.5,6\n2,3.5,7\n", ["4"])
+    assert (found.has_outcomes, found.features.tolist()) == (outcomes, [[7.5, 1], [8.5, 0]])
 
 
 @pytest.mark.parametrize(
@@ -68,13 +66,13 @@ def test_a_mismatch_is_named(second, message):
 
 @pytest.mark.parametrize("name", ["wdbc_kaggle_data.csv", "wdbc.data"])
 def test_real_files_match_the_built_in_table(real_data, name):
-    found, _ = match_table(read_table(real_data / "tables" / name), load("wdbc"))
+    found = match_table(read_table(real_data / "tables" / name), load("wdbc"))
     assert found.digest == load("wdbc").digest
 
 
 def test_wbcs_file_matches_its_built_in_table_and_patients(real_data):
     text = (real_data / "tables" / "breast-cancer-wisconsin.data").read_bytes()
     table = read_table(text.replace(b",2\n", b",benign\n").replace(b",4\n", b",malignant\n"))
-    found, _ = match_table(table, load("wbc"))
+    found = match_table(table, load("wbc"))
     assert found.digest == load("wbc").digest
     assert "Both files have 645 patients" in " ".join(found.notes)

@@ -4,9 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.cli.main import main
-from core.data import registry, roi_sets
-from core.errors import InputError
+from mammobench.core.api import load
+from mammobench.core.cli.main import main
+from mammobench.core.data import registry
+from mammobench.core.data.rois import sets
+from mammobench.core.errors import InputError
 
 TEXT = "patient,size,site,class\n007,1.5,Leeds,2\n007,?,York,4\n8,3.25,York,2\n9,4,York,4\n"
 
@@ -21,11 +23,11 @@ def test_an_imported_table_outlives_its_file(file, capsys):
     assert main(["import", "table", str(file)]) == 2
     assert "'2' (2), '4' (2)" in capsys.readouterr().err
     assert main(["import", "table", str(file), "--positive", "4", "--drop", "site"]) == 0
-    digest = registry.load(file, positive=["4"], drop=["site"]).digest
+    digest = load(file, positive=["4"], drop=["site"]).digest
     file.unlink()
     assert "our-cohort" in [each.name for each in registry.listed()]
-    assert registry.load("our-cohort").digest == digest
-    changed = registry.load("our-cohort", keep=["site"], group="none")
+    assert load("our-cohort").digest == digest
+    changed = load("our-cohort", keep=["site"], group="none")
     assert (changed.feature_names, changed.groups, changed.positive) == (("size", "site"), None, "4")
 
 
@@ -36,11 +38,11 @@ def test_a_name_is_never_taken_from_other_data(file, empty_cache):
     (empty_cache / "datasets" / "rois").mkdir(parents=True)
     (empty_cache / "datasets" / "rois" / "rois.json").write_text("{}")
     assert [imported(name) for name in ("ours", "wdbc", "../up", "rois")] == [0, 2, 2, 2]
-    assert (imported("ours", "2"), registry.load("ours").positive) == (0, "2")
+    assert (imported("ours", "2"), load("ours").positive) == (0, "2")
     file.write_text(TEXT.replace("3.25", "3.5"))
-    assert (imported("ours"), registry.load("ours").features[2, 0]) == (2, 3.25)
+    assert (imported("ours"), load("ours").features[2, 0]) == (2, 3.25)
     with pytest.raises(InputError, match="taken by a table"):
-        roi_sets.check_name("ours")
+        sets.check_name("ours")
 
 
 @pytest.fixture
@@ -49,7 +51,7 @@ def old(empty_cache):
 
 
 def test_format_1_still_opens(old):
-    dataset = registry.load("old")
+    dataset = load("old")
     np.testing.assert_array_equal(dataset.features, [[1.5, 0], [np.nan, 1], [3.25, 1], [4, 1]])
     assert (dataset.truth.tolist(), dataset.groups.tolist()) == ([0, 1, 0, 1], ["007", "007", "8", "9"])
 
@@ -65,4 +67,4 @@ def test_format_1_still_opens(old):
 def test_a_table_that_cannot_open_says_why(old, name, text, message):
     (old / name).write_text(text)
     with pytest.raises(InputError, match=message):
-        registry.load("old")
+        load("old")

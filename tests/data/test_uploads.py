@@ -6,11 +6,11 @@ import zipfile
 import pytest
 from PIL import Image
 
-from core.data import limits, registry, uploads
-from core.data.table_choices import Choices, propose
-from core.data.table_dataset import to_dataset
-from core.data.table_file import read_table
-from core.errors import InputError
+from mammobench.core.data import limits, registry, uploads
+from mammobench.core.data.tables.choices import Choices, propose
+from mammobench.core.data.tables.conversion import to_dataset
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.errors import InputError
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 
@@ -41,7 +41,7 @@ def test_a_table_is_private_until_deleted():
     uploads.delete(token)
     with pytest.raises(InputError, match="no such upload"):
         uploads.open_upload(token)
-    with pytest.raises(InputError, match="--positive"):
+    with pytest.raises(InputError, match="`positive=`"):
         uploads.keep_table(table, Choices("class"))
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.datasets import load_breast_cancer
 
-from core.data.wisconsin import wbc, wdbc
+from mammobench.core.data.wisconsin import wbc, wdbc
 
 
 def test_wdbc_is_scikit_learns_with_malignant_positive():

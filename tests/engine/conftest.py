@@ -1,11 +1,12 @@
 import pytest
 
-from core.analysis.leaderboard import leaderboard
-from core.engine.experiment import Experiment
-from core.engine.fitting import run_task
-from core.engine.jobs import JobManager
-from core.engine.plan import Plan, make_tasks
-from core.engine.store import open_store
+from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.fitting import run_task
+from mammobench.core.engine.jobs.manager import JobManager
+from mammobench.core.engine.plan import Plan, make_tasks
+from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.store import open_store
 
 
 @pytest.fixture
@@ -13,7 +14,11 @@ def run_here(tmp_path):
     """Runs an experiment's tasks in this process, which is quicker than starting workers."""
 
     def run(dataset, folder="store", **settings):
-        plan, store, problems = Plan(Experiment(dataset, **settings)), open_store(tmp_path / folder), {}
+        plan, store, problems = (
+            Plan(Experiment(dataset, Settings.of(**settings))),
+            open_store(tmp_path / folder),
+            {},
+        )
         for task in make_tasks(plan.units.values(), lambda key: False):
             problems |= run_task(task, store)
         return plan.results(store, problems)

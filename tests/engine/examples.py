@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.data.dataset import Dataset
+from mammobench.core.data.dataset import Dataset
 
 
 def table(features, truth, **more):

@@ -7,13 +7,15 @@ from contextlib import ExitStack
 
 import pytest
 
-from core.data.phantoms import phantoms
-from core.data.wisconsin import wbc
-from core.engine.experiment import Experiment
-from core.engine.jobs import JobManager
-from core.engine.store import open_store
-from core.engine.tasks import Hardware, Task
-from core.errors import InputError
+from mammobench.core.data.rois.phantoms import phantoms
+from mammobench.core.data.wisconsin import wbc
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.hardware import Hardware
+from mammobench.core.engine.jobs.manager import JobManager
+from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.store import open_store
+from mammobench.core.engine.tasks import Task
+from mammobench.core.errors import InputError
 from tests.engine.examples import all_scores
 from tests.pages.browser import free_port, wait_until
 
@@ -51,7 +53,7 @@ def cluster(tmp_path_factory):
 
 
 def on(manager, dataset, **settings):
-    job = manager.submit(manager.plan(Experiment(dataset, **settings)))
+    job = manager.submit(manager.plan(Experiment(dataset, Settings.of(**settings))))
     assert job.wait(90)
     return job.results()
 
@@ -91,7 +93,7 @@ def test_networks_go_to_the_worker_with_a_gpu(cluster, monkeypatch):
 def test_a_killed_worker_loses_nothing(cluster, run_here):
     manager, workers = cluster
     settings = {"reducers": "pca", "classifiers": "random-forest", "repeats": 4}
-    job = manager.submit(manager.plan(Experiment(wbc(), **settings)))
+    job = manager.submit(manager.plan(Experiment(wbc(), Settings.of(**settings))))
     wait_until(lambda: job.units_left < 18)
     workers[0].kill()
     assert job.units_left > 0
@@ -101,6 +103,6 @@ def test_a_killed_worker_loses_nothing(cluster, run_here):
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_no_scheduler_gives_a_plain_message(tmp_path, monkeypatch):
-    monkeypatch.setattr("core.engine.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("mammobench.core.engine.jobs.cluster.CONNECT_SECONDS", 0.2)
     with pytest.raises(InputError, match="No dask scheduler answers"):
         JobManager(open_store(tmp_path), scheduler=f"tcp://127.0.0.1:{free_port()}")

@@ -20,10 +20,10 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from xgboost import XGBClassifier
 
-from core.analysis.exports import score_table
-from core.data.wisconsin import wbc, wdbc
-from core.methods import catalogue
-from core.methods.table_reducers import ClusterLabel, CorrelationFilter
+from mammobench.core.analysis.compare.exports import score_table
+from mammobench.core.data.wisconsin import wbc, wdbc
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.estimators.table_reducers import ClusterLabel, CorrelationFilter
 from tests.engine.examples import all_scores, made_up, table
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

@@ -6,12 +6,12 @@ import huggingface_hub.constants
 import numpy as np
 import pytest
 
-from core.analysis.leaderboard import leaderboard
-from core.data.phantoms import phantoms
-from core.engine import saved
-from core.methods import catalogue
-from core.methods.deep.embedding import DinoV2Embedding
-from core.methods.texture import TextureFeatures
+from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.data.rois.phantoms import phantoms
+from mammobench.core.engine import saved
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.deep.embedding import DinoV2Embedding
+from mammobench.core.methods.estimators.texture import TextureFeatures
 from tests.methods.deep.conftest import _offline_with_tiny_weights, tiny_hub_cache  # noqa: F401
 
 SMALL = {

@@ -4,12 +4,13 @@ import diskcache
 import psutil
 import pytest
 
-from core.data.wisconsin import wdbc
-from core.engine.experiment import Experiment
-from core.engine.jobs import JobManager
-from core.engine.plan import Plan
-from core.engine.store import open_store
-from core.engine.workers import LocalPool
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.jobs.manager import JobManager
+from mammobench.core.engine.jobs.workers import LocalPool
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.store import open_store
 from tests.engine.examples import all_scores, made_up
 from tests.pages.browser import is_gone, wait_until
 
@@ -21,7 +22,7 @@ SLOW = {
 
 
 def plan(dataset=None, **settings):
-    return Plan(Experiment(dataset or wdbc(), **settings))
+    return Plan(Experiment(dataset or wdbc(), Settings.of(**settings)))
 
 
 def finished(job):
@@ -56,7 +57,7 @@ def test_equal_requests_are_computed_once(manager):
 
 
 def test_what_nobody_watches_is_dropped_but_a_deliberate_run_is_not(manager, monkeypatch):
-    monkeypatch.setattr("core.engine.job.WATCH_SECONDS", 0.05)
+    monkeypatch.setattr("mammobench.core.engine.jobs.job.WATCH_SECONDS", 0.05)
     left = manager.submit(plan(reducers="none", classifiers="random-forest", repeats=100, seed=2), "watched")
     kept = manager.submit(plan(reducers="none", classifiers="random-forest", seed=3), "deliberate")
     assert manager.deliberate_job(plan(reducers="none", classifiers="random-forest", seed=3)) is kept
@@ -139,7 +140,7 @@ def stalled(tmp_path):
 
 @pytest.mark.parametrize("purpose", ["deliberate", "spare"])
 def test_a_quick_task_that_never_ends_frees_its_worker_once_nobody_waits(stalled, monkeypatch, purpose):
-    monkeypatch.setattr("core.engine.job.OVERDUE_SECONDS", 0)
+    monkeypatch.setattr("mammobench.core.engine.jobs.job.OVERDUE_SECONDS", 0)
     stuck = stalled.submit(plan(reducers="none", classifiers="lda", test_size=0.3), purpose)
     wait_until(lambda: stalled.pool.futures)
     if purpose == "deliberate":

@@ -5,15 +5,16 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
-from core.analysis.learned import Refit, kept_table, loss_table
-from core.analysis.subject import Subject
-from core.data.phantoms import phantoms
-from core.data.wisconsin import wdbc
-from core.engine.experiment import Experiment
-from core.engine.fitting import run_task
-from core.engine.plan import Plan, make_tasks
-from core.engine.store import open_store
-from core.plots import learned as plots
+from mammobench.core.analysis.inspect.learned import Refit, kept_table, loss_table
+from mammobench.core.analysis.inspect.subject import Subject
+from mammobench.core.data.rois.phantoms import phantoms
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.fitting import run_task
+from mammobench.core.engine.plan import Plan, make_tasks
+from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.store import open_store
+from mammobench.core.plots import learned as plots
 
 
 @pytest.fixture
@@ -21,7 +22,7 @@ def refit(run_here, tmp_path):
     def refit(dataset, reducer, classifier="logistic", **settings):
         settings |= {"reducers": reducer, "classifiers": classifier, "folds": 2}
         results, store = run_here(dataset, **settings), open_store(tmp_path / "store")
-        plan = Plan(Experiment(dataset, **settings)).closer_look(results.outcomes[0].combination)
+        plan = Plan(Experiment(dataset, Settings.of(**settings))).closer_look(results.outcomes[0].combination)
         for task in make_tasks(plan.units.values(), lambda key: False):
             assert not run_task(task, store)
         (fit,) = plan.results(store, {}).outcomes[0].fits

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.analysis.leaderboard import leaderboard
-from core.engine import saved
-from core.errors import InputError
+from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.engine import saved
+from mammobench.core.errors import InputError
 
 # Never make it again: it proves that this release opens what the first one wrote.
 FORMAT_1 = Path(__file__).parent / "format_1.mammobench"

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.analysis.exports import to_csv
-from core.analysis.leaderboard import leaderboard
-from core.data.dataset import Dataset
-from core.data.wisconsin import wbc, wdbc
-from core.engine.experiment import Experiment
-from core.engine.plan import Plan
-from core.engine.script import DATA_FILE, data_table, script, why_no_script
-from core.methods import catalogue
+from mammobench.core.analysis.compare.exports import to_csv
+from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.wisconsin import wbc, wdbc
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.script import DATA_FILE, data_table, script, why_no_script
+from mammobench.core.engine.settings import Settings
+from mammobench.core.methods import catalogue
 
 HOSTILE = "x'\"\"\"\nraise SystemExit('ran') # {seed} \\"
 FEW_TREES = {"random-forest.trees": 5, "xgboost.trees": 5, "xgboost.depth": 2, "xgboost.disease_weight": 2}
@@ -47,7 +48,7 @@ def check(run_here, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def check(dataset, **settings):
-        results, plan = run_here(dataset, **settings), Plan(Experiment(dataset, **settings))
+        results, plan = run_here(dataset, **settings), Plan(Experiment(dataset, Settings.of(**settings)))
         (tmp_path / DATA_FILE).write_bytes(to_csv(data_table(dataset)))
         table = leaderboard(results, ties=False)
         assert {outcome.status for outcome in results.outcomes} == {"ok"}
@@ -104,7 +105,7 @@ def test_the_built_in_tables_and_unscaled_data(check, users_table):
 def test_it_runs_alone_and_prints_the_leaderboards_counts(run_here, tmp_path):
     settings = {"reducers": "correlation", "classifiers": "logistic"}
     results = run_here(wdbc(), **settings)
-    source = script(Plan(Experiment(wdbc(), **settings)), results.outcomes[0].combination)
+    source = script(Plan(Experiment(wdbc(), Settings.of(**settings))), results.outcomes[0].combination)
     assert set(re.findall(r"^(?:from|import) (\w+)", source, re.MULTILINE)) == {"numpy", "sklearn"}
     run = subprocess.run([sys.executable, "-I", "-c", source], cwd=tmp_path, capture_output=True, text=True)
     row = leaderboard(results).iloc[0]
@@ -115,7 +116,7 @@ def test_it_runs_alone_and_prints_the_leaderboards_counts(run_here, tmp_path):
 def test_writing_loads_no_xgboost_and_networks_have_a_reason(monkeypatch):
     monkeypatch.setitem(sys.modules, "xgboost", None)
     settings = {"reducers": "rfe", "classifiers": ["xgboost", "ssae"], "params": {"rfe.ranker": "classifier"}}
-    plan = Plan(Experiment(wdbc(), **settings))
+    plan = Plan(Experiment(wdbc(), Settings.of(**settings)))
     boosted, network = plan.rows
     assert script(plan, boosted).count("XGBClassifier(") == 2
     assert why_no_script("table", boosted) is None

@@ -4,15 +4,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 
-from core.data.wisconsin import wbc, wdbc
-from core.engine.experiment import Experiment
+from mammobench.core.data.wisconsin import wbc, wdbc
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.settings import Settings
 from tests.engine.examples import made_up
 
 SCHEMES = [{"folds": 4}, {"test_size": 0.3}, {"bootstrap": True}]
 
 
 def splits_of(dataset, **settings):
-    (splits,) = Experiment(dataset, **settings).splits.values()
+    (splits,) = Experiment(dataset, Settings.of(**settings)).splits.values()
     return splits
 
 

@@ -2,8 +2,8 @@ import diskcache
 import numpy as np
 import pytest
 
-from core.engine.store import Store
-from core.errors import InputError
+from mammobench.core.engine.store import Store
+from mammobench.core.errors import InputError
 
 
 class Trap:

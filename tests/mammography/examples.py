@@ -4,7 +4,7 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from core.mammography import digitisers
+from mammobench.core.mammography import digitisers
 
 SHAPE, MICRONS = (240, 180), 400
 LESION = (70, 130, 18)  # x, y and radius, off centre both ways

@@ -4,9 +4,9 @@ import pytest
 from PIL import Image
 from pydicom import Dataset, uid
 
-from core.errors import InputError
-from core.mammography.cbis import index_cbis
-from core.mammography.importing import import_collection
+from mammobench.core.errors import InputError
+from mammobench.core.mammography.importing import import_collection
+from mammobench.core.mammography.readers.cbis import index_cbis
 from tests.mammography.examples import LESION, brightness, lesion_in
 
 pytestmark = pytest.mark.usefixtures("empty_cache")

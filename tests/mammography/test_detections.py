@@ -1,10 +1,10 @@
 import pytest
 
-from core.errors import InputError
-from core.mammography.collection import Collection
-from core.mammography.ddsm import index_ddsm
-from core.mammography.detections import read_case_list, read_detections
-from core.mammography.digitisers import DBA
+from mammobench.core.errors import InputError
+from mammobench.core.mammography.collection import Collection
+from mammobench.core.mammography.detections import read_case_list, read_detections
+from mammobench.core.mammography.digitisers import DBA
+from mammobench.core.mammography.readers.ddsm import index_ddsm
 from tests.mammography.examples import write_case, write_ddsm
 
 FILM = "B_0001_1.LEFT_CC"

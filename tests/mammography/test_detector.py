@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from core.mammography.breast import breast_mask
-from core.mammography.collection import open_collection
-from core.mammography.detector import PIXEL_MM, detect
-from core.mammography.evaluation import evaluate
+from mammobench.core.mammography.breast import breast_mask
+from mammobench.core.mammography.collection import open_collection
+from mammobench.core.mammography.detector import PIXEL_MM, detect
+from mammobench.core.mammography.evaluation import evaluate
 from tests.mammography.examples import SHAPE, brightness
 
 

@@ -4,11 +4,11 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from core.errors import InputError
-from core.mammography.export import Export, Exported, export_films
-from core.mammography.froc import Targets
-from core.mammography.importing import import_collection
-from core.mammography.pixels import read_film
+from mammobench.core.errors import InputError
+from mammobench.core.mammography.export import Export, Exported, export_films
+from mammobench.core.mammography.froc import Targets
+from mammobench.core.mammography.importing import import_collection
+from mammobench.core.mammography.pixels import read_film
 from tests.mammography.examples import LESION, brightness, write_case, write_mias
 
 pytestmark = pytest.mark.usefixtures("empty_cache")

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.errors import InputError
-from core.mammography.cases import Film, Finding
-from core.mammography.detector import Prompt
-from core.mammography.froc import Targets, score_prompts
-from core.mammography.outlines import circle
+from mammobench.core.errors import InputError
+from mammobench.core.mammography.cases import Film, Finding
+from mammobench.core.mammography.detector import Prompt
+from mammobench.core.mammography.froc import Targets, score_prompts
+from mammobench.core.mammography.outlines import circle
 
 
 def film(name, *findings):

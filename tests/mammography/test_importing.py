@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core import api
-from core.data import registry, roi_sets
-from core.errors import InputError
-from core.mammography import importing
-from core.mammography.collection import MANIFEST, collection_names, open_collection
-from core.mammography.cutting import Cutting
-from core.mammography.digitisers import DBA, HOWTEK_960, LUMISYS
-from core.mammography.importing import import_collection
+from mammobench.core import api
+from mammobench.core.data import registry
+from mammobench.core.data.rois import sets
+from mammobench.core.errors import InputError
+from mammobench.core.mammography import importing
+from mammobench.core.mammography.collection import MANIFEST, collection_names, open_collection
+from mammobench.core.mammography.cutting import Cutting
+from mammobench.core.mammography.digitisers import DBA, HOWTEK_960, LUMISYS
+from mammobench.core.mammography.importing import import_collection
 from tests.mammography.examples import SHAPE, lesion_in, write_case, write_ddsm
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
@@ -111,7 +112,7 @@ def test_a_partial_download_works_and_is_completed_later(ddsm):
 def test_an_interrupted_import_resumes_to_the_same_result(ddsm):
     with pytest.raises(KeyboardInterrupt):
         import_collection("ddsm", ddsm, progress=stop_after(3))
-    assert collection_names() == roi_sets.imported_names() == []
+    assert collection_names() == sets.imported_names() == []
     resumed, fresh = import_collection("ddsm", ddsm), import_collection("ddsm", ddsm, "fresh")
     assert (resumed.resumed, fresh.resumed) == (3, 0)
     assert resumed.rois.content_digest == fresh.rois.content_digest
@@ -129,7 +130,7 @@ def test_an_interrupted_or_poorer_import_leaves_a_finished_one_alone(ddsm):
     with pytest.raises(InputError, match=r"cannot read, such as B_0002_1\.LEFT_CC"):
         import_collection("ddsm", ddsm)
     shutil.rmtree(ddsm)
-    assert roi_sets.imported_set("ddsm").content_digest == before.rois.content_digest
+    assert sets.imported_set("ddsm").content_digest == before.rois.content_digest
     assert (open_collection("ddsm").rois("B_0001_1.LEFT_CC") == roi).all()
 
 
@@ -180,8 +181,8 @@ def test_another_datasets_name_is_refused(ddsm, tmp_path, name):
     for label in ("benign", "malignant"):
         (tmp_path / "mine" / label).mkdir(parents=True)
         Image.new("L", (4, 4)).save(tmp_path / "mine" / label / "a.png")
-    roi_sets.import_rois(tmp_path / "mine")
-    with pytest.raises(InputError, match="--name"):
+    sets.import_rois(tmp_path / "mine")
+    with pytest.raises(InputError, match="`name=`"):
         import_collection("ddsm", ddsm, name)
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.errors import InputError
-from core.mammography.ljpeg import read_ljpeg
+from mammobench.core.errors import InputError
+from mammobench.core.mammography.readers.ljpeg import read_ljpeg
 from tests.mammography.examples import ljpeg
 
 NOISE = np.random.default_rng(0).integers(0, 65536, (9, 14), dtype=np.uint16)

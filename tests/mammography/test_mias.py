@@ -8,13 +8,13 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from core.cli.main import main
-from core.errors import InputError
-from core.mammography import mias_archive
-from core.mammography.cases import films_of
-from core.mammography.evaluation import evaluate
-from core.mammography.importing import import_collection
-from core.mammography.mias import index_mias
+from mammobench.core.cli.main import main
+from mammobench.core.errors import InputError
+from mammobench.core.mammography.cases import films_of
+from mammobench.core.mammography.evaluation import evaluate
+from mammobench.core.mammography.importing import import_collection
+from mammobench.core.mammography.readers import mias_archive
+from mammobench.core.mammography.readers.mias import index_mias
 from tests.mammography.examples import lesion_in, write_mias
 
 pytestmark = pytest.mark.usefixtures("empty_cache")

@@ -1,8 +1,8 @@
 import pytest
 
-from core.mammography.ddsm import index_ddsm
-from core.mammography.digitisers import DBA
-from core.mammography.search import choices, search
+from mammobench.core.mammography.digitisers import DBA
+from mammobench.core.mammography.readers.ddsm import index_ddsm
+from mammobench.core.mammography.search import choices, search
 from tests.mammography.examples import LESION, overlay, write_case
 
 

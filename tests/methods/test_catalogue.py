@@ -10,14 +10,15 @@ from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from core.cli.methods import reference
-from core.data.wisconsin import wdbc
-from core.engine.command import spell
-from core.methods import catalogue
-from core.methods.forest import LeanForest
-from core.methods.positions import numeric_positions
-from core.methods.spec import Setup
-from core.methods.table_reducers import CorrelationFilter
+from mammobench.core.cli.methods import reference
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.estimators.forest import LeanForest
+from mammobench.core.methods.estimators.table_reducers import CorrelationFilter
+from mammobench.core.methods.positions import numeric_positions
+from mammobench.core.methods.spec import Setup
+from mammobench.core.options import parse_value
+from mammobench.core.words import spell
 
 ENTRIES = [
     pytest.param(catalogue.method(name, kind), id=f"{name}-{kind}")
@@ -35,7 +36,7 @@ def test_an_entry_explains_itself_and_builds_at_every_slider_stop(entry):
     for param in entry.params:
         stops = [*param.words, *numeric_positions(param)]
         assert param.default in stops
-        assert [param.check(spell(stop)) for stop in stops] == stops
+        assert [param.check(parse_value(spell(stop))) for stop in stops] == stops
         built = [clone(entry.build(usual | {param.name: stop}, setup)) for stop in stops]
         if param.name not in ("ranker", *getattr(entry, "picking_params", ())):
             assert len({repr(each.get_params()) for each in built}) == len(stops), (
@@ -44,11 +45,11 @@ def test_an_entry_explains_itself_and_builds_at_every_slider_stop(entry):
 
 
 def test_listing_the_catalogue_imports_no_estimator():
-    code = "import sys, core.methods.catalogue; print(*sys.modules)"
+    code = "import sys, mammobench.core.methods.catalogue; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "core.methods.network_entries" in loaded
+    assert "mammobench.core.methods.entries.networks" in loaded
     assert not {"torch", "xgboost", "sklearn"} & set(loaded)
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from core.methods.image_entries import NMF_ON_IMAGES, PCA_ON_IMAGES, STDA, TEXTURE
-from core.methods.spec import Setup
+from mammobench.core.methods.entries.images import NMF_ON_IMAGES, PCA_ON_IMAGES, STDA, TEXTURE
+from mammobench.core.methods.spec import Setup
 
 BASE = replace(STDA, width=lambda columns, count: count)
 PCA, NMF = replace(BASE, name="pca", **PCA_ON_IMAGES), replace(BASE, name="nmf", **NMF_ON_IMAGES)

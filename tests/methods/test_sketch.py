@@ -5,7 +5,7 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from sklearn.decomposition import NMF, PCA
 
-from core.methods.sketch import SketchNMF, SketchPCA
+from mammobench.core.methods.estimators.sketch import SketchNMF, SketchPCA
 
 
 @pytest.fixture(scope="module")

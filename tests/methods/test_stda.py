@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.methods.stda import TwoSidedSTDA
+from mammobench.core.methods.estimators.stda import TwoSidedSTDA
 
 
 def unit(vector):

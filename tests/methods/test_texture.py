@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from core.methods import progress, texture
-from core.methods.texture import TextureFeatures, describe, segment
+from mammobench.core.methods import progress
+from mammobench.core.methods.estimators import texture
+from mammobench.core.methods.estimators.texture import TextureFeatures, describe, segment
 
 
 def outline(spikes=0, centre=(64, 64)):

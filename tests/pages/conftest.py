@@ -3,7 +3,7 @@ import json
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from core.engine.jobs import close_shared_managers
+from mammobench.core.workspace import close_workspaces
 from tests.pages.browser import ROOT, serving, wait_until
 
 
@@ -37,7 +37,7 @@ class Page:
 @pytest.fixture(scope="session")
 def open_page():
     yield Page
-    close_shared_managers()
+    close_workspaces()
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from core.data.wisconsin import wdbc
-from core.engine.experiment import Experiment
-from core.engine.jobs import shared_manager
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.settings import Settings
+from mammobench.core.workspace import workspace
 from tests.pages.browser import numbers, wait_until
 
 SMALL = {"reducers": ["No reducer", "PCA"], "classifiers": ["Logistic regression", "LDA"]}
@@ -58,7 +59,7 @@ def test_no_classifier_says_what_to_do(open_page):
 
 
 def test_long_work_waits_for_run_and_can_be_cancelled(open_page, monkeypatch):
-    monkeypatch.setattr("pages.widgets.live.AUTO_SECONDS", 2)
+    monkeypatch.setattr("mammobench.core.workspace.AUTO_SECONDS", 2)
     page = open_page("compare", reducers="No reducer", classifiers=["LDA", "Random forest"], repeats="40")
     assert page.answer.startswith("So far: LDA finds")  # the cheap row did not wait
     assert page.app.button("run watch").label.startswith("Run (about ")
@@ -69,18 +70,22 @@ def test_long_work_waits_for_run_and_can_be_cancelled(open_page, monkeypatch):
 
 def test_the_next_slider_position_is_computed_while_idle(open_page):
     open_page("compare", reducers="PCA", classifiers="LDA", seed="5", features="7")
-    manager = shared_manager()
+    manager = workspace().manager
     for moved in ({"features": 8}, {"features": 6}, {"features": 7, "folds": 6}):
-        plan = manager.plan(Experiment(wdbc(), reducers="pca", classifiers="lda", seed=5, **moved))
+        plan = manager.plan(
+            Experiment(wdbc(), Settings.of(reducers="pca", classifiers="lda", seed=5, **moved))
+        )
         wait_until(lambda units=plan.units: all(key in manager.store.results for key in units))
-    further = manager.plan(Experiment(wdbc(), reducers="pca", classifiers="lda", seed=5, features=9))
+    further = manager.plan(
+        Experiment(wdbc(), Settings.of(reducers="pca", classifiers="lda", seed=5, features=9))
+    )
     assert manager.estimate(further) > 0
 
 
 def test_the_next_stop_of_a_moved_parameter_is_computed_too(open_page):
     open_page("compare", reducers="No reducer", classifiers="kNN", seed="6", **{"knn.neighbours": "10"})
-    manager, settings = shared_manager(), {"reducers": "none", "classifiers": "knn", "seed": 6}
-    plan = manager.plan(Experiment(wdbc(), **settings, params={"knn.neighbours": [7, 20]}))
+    manager, settings = workspace().manager, {"reducers": "none", "classifiers": "knn", "seed": 6}
+    plan = manager.plan(Experiment(wdbc(), Settings.of(**settings, params={"knn.neighbours": [7, 20]})))
     wait_until(lambda: all(key in manager.store.results for key in plan.units))
 
 

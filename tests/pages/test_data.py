@@ -9,16 +9,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core import api
-from core.cli.main import main
-from core.data import limits, uploads
-from core.data.table_choices import propose
-from core.data.table_file import read_table
-from core.engine.command import command_for
-from core.engine.experiment import Experiment
-from core.engine.jobs import shared_manager
-from core.engine.plan import Plan
-from pages.widgets import source
+from mammobench.core import api
+from mammobench.core.cli.main import main
+from mammobench.core.data import limits, uploads
+from mammobench.core.data.tables.choices import propose
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.engine.command import command_for
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.settings import Settings
+from mammobench.core.workspace import workspace
 from tests.pages.browser import ROOT
 
 WBC = "Wisconsin original (WBC)"
@@ -111,12 +111,12 @@ def test_an_upload_is_listed_only_with_its_token(open_page):
 
 
 def test_deleting_clears_the_work_and_results_of_that_upload_only(open_page, empty_cache):
-    mine, yours, manager = keep(), keep(), shared_manager()
+    mine, yours, manager = keep(), keep(), workspace().manager
     for token in (mine, yours):
         api.run(uploads.open_upload(token), **LDA)
     page = open_page("data", upload=mine, dataset="Yours: mine.csv")
-    remembered = weakref.ref(source._upload(mine, None))
-    job = manager.submit(Plan(Experiment(uploads.open_upload(mine), repeats=50, **LDA)))
+    remembered = weakref.ref(workspace().upload(mine, None))
+    job = manager.submit(Plan(Experiment(uploads.open_upload(mine), Settings.of(repeats=50, **LDA))))
 
     widget(page, "button", "Delete for good").click()
     assert page.settle().answer.startswith("It holds 569 cases")

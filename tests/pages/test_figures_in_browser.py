@@ -1,10 +1,9 @@
 from xml.etree import ElementTree
 
-from core.analysis.leaderboard import leaderboard
-from core.analysis.subgroups import grouping
-from core.api import run
-from core.data.registry import load
-from core.report.document import to_html
+from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.analysis.compare.subgroups import grouping
+from mammobench.core.api import load, run
+from mammobench.core.report.document import to_html
 from tests.pages.browser import settle
 from tests.report.cohorts import two_hospitals, written
 

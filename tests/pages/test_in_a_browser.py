@@ -4,7 +4,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import expect
 
-from core.cli.main import main
+from mammobench.core.cli.main import main
 from tests.pages.browser import is_gone, serving, settle, wait_until
 
 

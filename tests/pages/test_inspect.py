@@ -4,15 +4,15 @@ import shutil
 
 import pytest
 
-from core import api
-from core.data.stored_names import datasets_folder
-from core.data.table_choices import propose
-from core.data.table_file import read_table
-from core.data.table_store import import_table
-from core.engine import saved
-from core.engine.jobs import JobManager
-from core.paths import cache_folder
-from pages.widgets import keys
+from mammobench.core import api
+from mammobench.core.data.stored_names import datasets_folder
+from mammobench.core.data.tables.choices import propose
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.data.tables.stored import import_table
+from mammobench.core.engine import saved
+from mammobench.core.engine.jobs.manager import JobManager
+from mammobench.core.storage import cache_folder
+from mammobench.pages.widgets import keys
 
 SMALL = {"reducers": ["No reducer", "PCA"], "classifiers": ["Logistic regression", "RBF SVM"]}
 TABS = (

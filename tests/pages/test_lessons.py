@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from core.engine.store import open_store
-from core.studies.lessons import leaks
+from mammobench.core.engine.store import open_store
+from mammobench.core.studies.lessons import leaks
 from tests.pages.browser import ROOT
 
 
@@ -55,7 +55,7 @@ def test_the_wrong_procedures_store_nothing(empty_cache):
 def test_only_the_lessons_page_reaches_the_wrong_procedures():
     sources = [path for folder in ("core", "pages") for path in (ROOT / folder).rglob("*.py")]
     importing = re.compile(r"^\s*(from|import) .*\bleaks\b", re.MULTILINE)
-    assert [path.name for path in sources if importing.search(path.read_text("utf-8"))] == ["lesson_views.py"]
+    assert [path.name for path in sources if importing.search(path.read_text("utf-8"))] == ["lessons.py"]
 
 
 def test_the_winner_changes_with_the_shuffle(open_page):

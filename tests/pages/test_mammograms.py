@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from core.mammography import viewing
-from core.mammography.importing import import_collection
+from mammobench.core.mammography import viewing
+from mammobench.core.mammography.importing import import_collection
 from tests.mammography.examples import write_ddsm
 
 MARKUP = "<b>![x](y)</b>"

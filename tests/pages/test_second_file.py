@@ -1,10 +1,9 @@
 import pytest
 
-from core.data import uploads
-from core.data.table_choices import propose
-from core.data.table_file import read_table
-from core.engine.jobs import shared_manager
-from pages.widgets import live
+from mammobench.core.data import uploads
+from mammobench.core.data.tables.choices import propose
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.workspace import workspace
 from tests.data.test_uploads import png, zipped
 from tests.pages.browser import wait_until
 from tests.report.cohorts import two_hospitals
@@ -23,7 +22,8 @@ def uploaded(second):
 
 
 def test_a_second_file_is_tested_split_into_subgroups_and_removed_with_its_results(open_page, monkeypatch):
-    monkeypatch.setattr(live, "PATIENCE_SECONDS", 2)  # so that a prefetch is still queued at the removal
+    # So that a prefetch is still queued at the removal.
+    monkeypatch.setattr("mammobench.core.workspace.PREFETCH_DELAY_SECONDS", 2)
     query = uploaded(SECOND.replace("P1000", "P0001"))
     page = open_page("compare", view="Subgroups", by="site", **query)
     ill = (SECOND["diagnosis"][2:] == "malignant").sum()
@@ -35,9 +35,9 @@ def test_a_second_file_is_tested_split_into_subgroups_and_removed_with_its_resul
     next(button for button in page.app.button if button.label == "Remove").click()
     assert "5-fold" in page.settle().text
     assert not uploads.exists(query["external"])
-    live.finish_planning()
-    wait_until(lambda: not shared_manager()._jobs)
-    assert shared_manager().store.forget(digest) == 0
+    workspace().finish_planning()
+    wait_until(lambda: not workspace().manager._jobs)
+    assert workspace().manager.store.forget(digest) == 0
 
 
 def test_without_outcomes_the_pages_show_scores_and_no_metric(open_page):

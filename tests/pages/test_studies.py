@@ -3,13 +3,13 @@ import json
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from core import api
-from core.data.phantoms import phantoms
-from core.engine import saved
-from core.engine.experiment import Experiment
-from core.studies import figures, jamal, shipped, xu
-from pages.widgets import study_parts
-from pages.widgets.study_links import address
+from mammobench.core import api
+from mammobench.core.data.rois.phantoms import phantoms
+from mammobench.core.engine import saved
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.studies import figures, jamal, shipped, xu
+from mammobench.pages.views.studies import parts
+from mammobench.pages.views.studies.links import address
 from tests.pages.browser import settle
 
 XU = {"study": xu.STUDY.label}
@@ -69,7 +69,7 @@ def test_claims(open_page):
 
 def test_other_library_versions_open_the_saved_results_and_are_named(open_page, monkeypatch):
     monkeypatch.setattr(shipped, "_installed", lambda _: "0.1")
-    monkeypatch.setattr(study_parts, "computed", None)  # nothing may be fitted
+    monkeypatch.setattr(parts, "computed", None)  # nothing may be fitted
     page = open_page("studies", **XU)
     assert page.answer.startswith("All 20 published figures")
     versions = shipped.shipped(xu.STUDY, xu.HOLD_OUT, "published").origin["versions"]
@@ -78,8 +78,8 @@ def test_other_library_versions_open_the_saved_results_and_are_named(open_page, 
 
 
 def test_without_its_files_a_study_offers_to_run(open_page, monkeypatch):
-    monkeypatch.setattr(study_parts, "shipped", lambda *_: None)
-    monkeypatch.setattr("pages.widgets.live.AUTO_SECONDS", 0)
+    monkeypatch.setattr(parts, "shipped", lambda *_: None)
+    monkeypatch.setattr("mammobench.core.workspace.AUTO_SECONDS", 0)
     page = open_page("studies", study_view="Claims")
     assert page.answer == "Do the published results hold?"
     assert page.app.button[0].label.startswith("Run")
@@ -108,9 +108,9 @@ def test_the_ddsm_study_with_and_without_a_saved_comparison(open_page, tmp_path,
 def sidebar_of(page):
     import streamlit as st
 
-    from pages.widgets.sidebar import choose_request
-    from pages.widgets.source import choose_source
-    from pages.widgets.sweep_controls import choose_sweep
+    from mammobench.pages.views.sweep import choose_sweep
+    from mammobench.pages.widgets.sidebar import choose_request
+    from mammobench.pages.widgets.source import choose_source
 
     st.session_state["asked"] = (
         choose_request() if page == "Compare" else choose_sweep(choose_source()).request
@@ -136,19 +136,19 @@ def test_a_link_asks_for_the_same_experiment(part, practice):
     request = app.run().session_state["asked"]
     assert request.source.digest == part.data().digest
     ours, theirs = (
-        part.experiment(practice).settings(),
-        Experiment(request.source, **request.settings).settings(),
+        part.experiment(practice).settings.keywords(),
+        Experiment(request.source, request.settings).settings.keywords(),
     )
     if not ours["features"]:
-        theirs["features"] = []  # the slider is always somewhere, though no reducer here reads it
+        theirs["features"] = ()  # the slider is always somewhere, though no reducer here reads it
     ours, theirs = (each | each.pop("params") for each in (ours, theirs))
     for name, value in ours.items():
-        if page == "Sweep" and isinstance(value, list) and len(value) > 1 and not isinstance(value[0], str):
+        if page == "Sweep" and isinstance(value, tuple) and len(value) > 1 and not isinstance(value[0], str):
             assert (min(theirs[name]), max(theirs[name])) == (
                 min(value),
                 max(value),
             )  # a sweep fills its range
-        elif isinstance(value, list):
+        elif isinstance(value, tuple):
             assert set(theirs.get(name, value)) == set(value)  # a parameter at its default is not listed
         else:
             assert theirs[name] == value

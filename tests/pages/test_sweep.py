@@ -1,6 +1,6 @@
 import pytest
 
-from core import api
+from mammobench.core import api
 from tests.pages.browser import numbers
 
 PCA_LDA = {"sweep_reducers": "PCA", "sweep_classifiers": "LDA"}

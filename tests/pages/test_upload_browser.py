@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.data.wisconsin import wdbc
+from mammobench.core.data.wisconsin import wdbc
 from tests.pages.browser import settle
 
 ILL = "![a](/fetched.png) <b>ill</b> http://localhost/fetched"

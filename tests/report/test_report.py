@@ -7,15 +7,15 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from core import api
-from core.analysis.leaderboard import leaderboard
-from core.cli.main import main
-from core.data.registry import load
-from core.engine import saved
-from core.engine.command import portable
-from core.engine.jobs import close_shared_managers
-from core.report.document import to_html
-from core.report.latex import to_latex
+from mammobench.core import api
+from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.api import load
+from mammobench.core.cli.main import main
+from mammobench.core.engine import saved
+from mammobench.core.engine.command import portable
+from mammobench.core.report.document import to_html
+from mammobench.core.report.latex import to_latex
+from mammobench.core.workspace import close_workspaces
 from tests.engine.examples import made_up
 from tests.report.cohorts import two_hospitals, written
 
@@ -57,7 +57,7 @@ def test_the_api_gives_the_command_lines_files(tmp_path, monkeypatch, empty_cach
     try:
         results = api.run("a.csv", external="b.csv", jobs=1, **TWO)
     finally:
-        close_shared_managers()
+        close_workspaces()
     api.report(results, "api.html", metric="auc", by="age:60")
     assert (tmp_path / "api.html").read_bytes() == (tmp_path / "cli.html").read_bytes()
     assert api.latex(results, "auc") == (tmp_path / "cli.tex").read_text(encoding="utf-8")

@@ -12,21 +12,22 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from core.analysis.exports import score_table, to_csv
-from core.analysis.gather import gather
-from core.analysis.headline import conditions, describe
-from core.analysis.leaderboard import BASELINE, leaderboard
-from core.analysis.metrics import METRICS
-from core.analysis.second_file import overlap
-from core.analysis.widening import difference_widening, interval_widening
-from core.cli.main import main
-from core.data.external import with_second
-from core.data.registry import load
-from core.engine import saved, script
-from core.engine.experiment import Experiment
-from core.engine.plan import Plan
-from core.errors import InputError
-from core.report.document import to_html
+from mammobench.core.analysis.compare.exports import score_table, to_csv
+from mammobench.core.analysis.compare.gather import gather
+from mammobench.core.analysis.compare.headline import conditions, describe
+from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard
+from mammobench.core.analysis.compare.second_file import overlap
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.stats.widening import difference_widening, interval_widening
+from mammobench.core.api import load
+from mammobench.core.cli.main import main
+from mammobench.core.data.second_file import with_second
+from mammobench.core.engine import saved, script
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.settings import Settings
+from mammobench.core.errors import InputError
+from mammobench.core.report.document import to_html
 from tests.report.cohorts import FEATURES, two_hospitals, written
 
 ONE = {"reducers": "none", "classifiers": "logistic"}
@@ -107,7 +108,7 @@ def test_patients_in_both_files_are_reported_and_not_tested_unless_asked(joined,
     assert len(score_table(kept)) == 104
     assert conditions(kept) == ["patients NOT kept apart"]
     with pytest.raises(InputError, match=r"80 shared ids.*nothing new is left"):
-        Experiment(joined(FIRST))
+        Experiment(joined(FIRST), Settings.of())
 
 
 def test_coarse_rows_that_match_by_chance_are_kept(joined, run_here):
@@ -143,7 +144,10 @@ def test_a_saved_comparison_keeps_the_numbers_but_no_folder_or_id(joined, run_he
 
 def test_the_script_repeats_the_external_test(joined, run_here, tmp_path, monkeypatch, capsys):
     dataset, settings = joined(pd.concat([SECOND, FIRST.iloc[:2]])), ONE | {"missing": "drop"}
-    plan, row = Plan(Experiment(dataset, **settings)), leaderboard(run_here(dataset, **settings)).iloc[0]
+    plan, row = (
+        Plan(Experiment(dataset, Settings.of(**settings))),
+        leaderboard(run_here(dataset, **settings)).iloc[0],
+    )
     monkeypatch.chdir(tmp_path)
     written(script.data_table(dataset), tmp_path / script.DATA_FILE)
     exec(script.script(plan, *plan.rows), {})

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from core.analysis.exports import score_table
-from core.analysis.leaderboard import leaderboard
-from core.analysis.subgroups import columns_of, grouping, subgroup_headline, subgroup_table
-from core.data.external import with_second
-from core.data.registry import load
-from core.errors import InputError
-from core.plots.subgroups import forest
+from mammobench.core.analysis.compare.exports import score_table
+from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.analysis.compare.subgroups import columns_of, grouping, subgroup_headline, subgroup_table
+from mammobench.core.api import load
+from mammobench.core.data.second_file import with_second
+from mammobench.core.errors import InputError
+from mammobench.core.plots.subgroups import forest
 from tests.report.cohorts import two_hospitals, written
 
 FIRST, SECOND = two_hospitals()

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from core.data.phantoms import phantoms
-from core.engine.jobs import close_shared_managers
+from mammobench.core.data.rois.phantoms import phantoms
+from mammobench.core.workspace import close_workspaces
 
 
 @pytest.fixture(scope="session")
@@ -14,4 +14,4 @@ def small_rois():
 @pytest.fixture(scope="session", autouse=True)
 def _stop_the_workers():
     yield
-    close_shared_managers()
+    close_workspaces()

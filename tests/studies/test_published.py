@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from core.engine.combinations import combinations
-from core.errors import InputError
-from core.studies import ddsm, jamal, xu
-from core.studies.catalogue import STUDIES, study
+from mammobench.core.engine.combinations import combinations
+from mammobench.core.errors import InputError
+from mammobench.core.studies import ddsm, jamal, xu
+from mammobench.core.studies.catalogue import STUDIES, study
 
 
 def fits_whole_cases(row, cases, decimals):
@@ -80,7 +80,7 @@ def test_the_ddsm_parts_are_exactly_its_methods_at_the_papers_settings(small_roi
         for each in combinations(one, 999)
     }
     assert set(found) == set(ddsm.methods(practice))
-    assert {each.groups for each in experiments} == {practice == "today"}
+    assert {each.settings.groups for each in experiments} == {practice == "today"}
     assert found["pca", "knn"].params["pca.variance"] == 0.9
     assert found["pca", "knn"].params["knn.neighbours"] == 5
     assert (found["nmf", "lda"].n_features, found["stda", "lda"].n_features) == (30, 10)

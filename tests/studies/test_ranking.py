@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import api
-from core.engine.splits import Protocol
-from core.studies import ddsm, ranking
+from mammobench.core import api
+from mammobench.core.engine.splits import Protocol
+from mammobench.core.studies import ddsm, ranking
 
 MALIGNANCY = ddsm.TABLES[1]
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import api
-from core.engine import saved
-from core.studies import jamal, shipped, verdicts, xu
-from core.studies.figures import is_complete
-from core.studies.spec import PRACTICES
+from mammobench.core import api
+from mammobench.core.engine import saved
+from mammobench.core.studies import jamal, shipped, verdicts, xu
+from mammobench.core.studies.figures import is_complete
+from mammobench.core.studies.spec import PRACTICES
 
 EVERY = [
     (study, part, practice)
@@ -37,14 +37,14 @@ def test_each_file_holds_its_parts_present_experiment(case):
     [(jamal.STUDY, jamal.BY_COUNT, "published"), (xu.STUDY, xu.HOLD_OUT, "today")],
 )
 def test_the_engine_still_gives_the_shipped_predictions(study, part, practice):
-    again = api.run(part.data(), jobs=1, **part.settings(practice) | {"repeats": 1})
+    again = api.run(part.data(), jobs=1, **part.settings(practice).keywords() | {"repeats": 1})
     for now, then in zip(again.outcomes, shipped.shipped(study, part, practice).outcomes, strict=True):
         # Another processor may round a borderline case the other way.
         assert (now.fits[0].predicted != then.fits[0].predicted).sum() <= 1
 
 
 def test_rounding_the_scores_changes_no_table():
-    fresh = api.run(xu.HOLD_OUT.data(), jobs=1, **xu.HOLD_OUT.settings("today") | {"repeats": 2})
+    fresh = api.run(xu.HOLD_OUT.data(), jobs=1, **xu.HOLD_OUT.settings("today").keywords() | {"repeats": 2})
     rounded = saved.read(io.BytesIO(shipped.to_bytes(xu.STUDY, "today", fresh)))
     assert rounded.outcomes[0].fits[0].scores.dtype == np.float16
     for table in xu.STUDY.tables[:2]:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.studies import figures, jamal, readable, verdicts, xu
-from core.studies.shipped import shipped
-from core.studies.spec import PRACTICES
+from mammobench.core.studies import figures, jamal, readable, verdicts, xu
+from mammobench.core.studies.shipped import shipped
+from mammobench.core.studies.spec import PRACTICES
 
 
 def tables_of(study, practice):

@@ -1,6 +1,7 @@
 """Checks for what would make a comparison mislead. Each is one file with a `check` function."""
 
-from ..dataset import Dataset
+from mammobench.core.data.dataset import Dataset
+
 from . import conflicting_labels, duplicates, giveaway_column, tiny_class, unknown_patients
 from .finding import Finding
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..dataset import Dataset
+from mammobench.core.data.dataset import Dataset
+
 from .finding import Finding
 from .twins import example, first_twins
 

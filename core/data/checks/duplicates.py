@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...words import plural
-from ..dataset import Dataset
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.words import plural
+
 from .finding import Finding
 from .twins import example, first_twins
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...words import quoted, some
-from ..dataset import Dataset, Pixels
+from mammobench.core.data.dataset import Dataset, Pixels
+from mammobench.core.words import quoted, some
+
 from .finding import Finding
 
 SEPARATION = 0.99  # as an AUC; WDBC's best measurement has 0.975

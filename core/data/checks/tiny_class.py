@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...words import plural, quoted
-from ..dataset import Dataset
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.words import plural, quoted
+
 from .finding import Finding
 
 FEWEST = 20

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..dataset import Dataset, Pixels
+from mammobench.core.data.dataset import Dataset, Pixels
 
 _found: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from ..dataset import Dataset
+from mammobench.core.data.dataset import Dataset
+
 from .finding import Finding
 
 

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted
 from torch import Tensor, nn
 
-from ...errors import InputError
+from mammobench.core.errors import InputError
+
 from .device import describe_hardware, precision_of
 from .memory import explaining_out_of_memory
 from .training import evaluate, seeded

@@ -4,7 +4,7 @@ import re
 
 import torch
 
-from ...errors import InputError, unknown_name
+from mammobench.core.errors import InputError, unknown_name
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 _FIXES = {

@@ -44,7 +44,7 @@ def explaining_out_of_memory(device: str) -> Iterator[None]:
     except (MemoryError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and not _REFUSED.search(str(error)):
             raise
-        other = "close other programs" if device == "cpu" else "run the command with --device cpu"
+        other = "close other programs" if device == "cpu" else 'run it with `device="cpu"`'
         raise MemoryError(
             f"The network ran out of memory on the {'CPU' if device == 'cpu' else 'GPU'}. "
             f"Lower its batch_size, input_size or hidden sizes, or {other}."

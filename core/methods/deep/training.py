@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .. import progress
+from mammobench.core.methods import progress
+
 from .device import mixed_precision, resident
 from .memory import reusing_freed_memory
 

@@ -7,8 +7,8 @@ import huggingface_hub as hub
 from transformers import AutoModel
 from transformers.utils import logging
 
-from ...errors import UnavailableError
-from .. import progress
+from mammobench.core.errors import UnavailableError
+from mammobench.core.methods import progress
 
 # Fixed commits: stored scores stay valid, and a cached copy is used without asking the network.
 REVISIONS = {

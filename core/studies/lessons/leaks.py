@@ -1,14 +1,13 @@
 """Two leaks, each beside the right way. These fit in the calling process, and nothing is ever stored."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
 
-from ...analysis.headline import Headline
-from ...engine.experiment import DEFAULT_FOLDS
-from ...engine.splits import Protocol, Split, make_splits
-from ...words import plural
+from mammobench.core.analysis.compare.headline import Headline
+from mammobench.core.engine.settings import DEFAULT_FOLDS
+from mammobench.core.engine.splits import Protocol, Split, make_splits
+from mammobench.core.memory import remembered
+from mammobench.core.words import plural
 
 CASES, KEPT, DRAWS = 100, 10, 5
 NOISE_FEATURES = (10, 30, 100, 300, 1000, 3000, 10_000)
@@ -19,7 +18,7 @@ def _folds(truth: np.ndarray, patients: np.ndarray, seed: int) -> tuple[Split, .
     return make_splits(Protocol("kfold", DEFAULT_FOLDS), truth, patients, np.arange(len(truth)), seed)
 
 
-@cache
+@remembered
 def noise(features: int) -> pd.DataFrame:
     """The accuracy on each of several tables of random numbers, with selection before and after splitting."""
     from sklearn.feature_selection import SelectKBest
@@ -54,10 +53,10 @@ def noise_in_words(table: pd.DataFrame, features: int) -> Headline:
     )
 
 
-@cache
+@remembered
 def _phantoms() -> tuple[np.ndarray, np.ndarray]:
     """Thumbnails as (patients, views, pixels), and whether each patient's mass is malignant."""
-    from ...data.phantom_drawing import draw_views
+    from mammobench.core.data.rois.phantom_drawing import draw_views
 
     truth = np.arange(PATIENTS) % 2
     images = np.array(
@@ -70,7 +69,7 @@ def _phantoms() -> tuple[np.ndarray, np.ndarray]:
     return thumbnails.reshape(PATIENTS, MOST_VIEWS, -1), truth
 
 
-@cache
+@remembered
 def shared_patients(views: int) -> pd.DataFrame:
     """The accuracy on each of several shuffles, with folds drawn by image and by patient."""
     from sklearn.neighbors import KNeighborsClassifier

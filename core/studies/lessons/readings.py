@@ -1,33 +1,32 @@
 """Three sound experiments that are easy to misread. They run through the engine like any other."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from ...analysis.gather import gather
-from ...analysis.headline import Headline
-from ...analysis.metrics import Counts, counts, rate
-from ...engine.results import Results
-from ...methods import catalogue
-from ...words import plural
-from .. import ddsm, xu
-from ..spread import per_split
+from mammobench.core.analysis.compare.gather import gather
+from mammobench.core.analysis.compare.headline import Headline
+from mammobench.core.analysis.stats.metrics import Counts, counts, rate
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.settings import Settings
+from mammobench.core.methods import catalogue
+from mammobench.core.studies import ddsm, xu
+from mammobench.core.studies.spread import per_split
+from mammobench.core.words import plural
 
 RATES = ("accuracy", "sensitivity", "specificity")
 MOST_CLUSTERS = 4
 RIVALS = ("lda", "knn", "linear-svc", "random-forest", "xgboost")  # unlike in kind, close in accuracy
 MOST_SHUFFLES = 10
 # For the Wisconsin diagnostic table.
-SHUFFLE_SETTINGS = {"reducers": ["none"], "classifiers": RIVALS, "test_size": 0.3, "repeats": MOST_SHUFFLES}
+SHUFFLE_SETTINGS = Settings.of(reducers=["none"], classifiers=RIVALS, test_size=0.3, repeats=MOST_SHUFFLES)
 SCALING_SPLITS = 20
 # Assumed, not measured: about what the best methods reach on the Wisconsin tables.
 SENSITIVITY, SPECIFICITY = 0.96, 0.98
 
 
-def cluster_settings(clusters: int) -> dict[str, Any]:
+def cluster_settings(clusters: int) -> Settings:
     """For the original Wisconsin table."""
-    return {"reducers": ["kmeans-label"], "classifiers": ["svm-rbf"], "features": [clusters], "folds": 5}
+    return Settings.of(reducers="kmeans-label", classifiers="svm-rbf", features=clusters, folds=5)
 
 
 def blind_spots(results: Results) -> pd.DataFrame:
@@ -94,16 +93,16 @@ def lottery_in_words(table: pd.DataFrame) -> Headline:
     )
 
 
-def scaling_settings(scale: bool) -> dict[str, Any]:
+def scaling_settings(scale: bool) -> Settings:
     """For the Wisconsin diagnostic table, with the solvers and the forest of Xu and Xu's day."""
-    return {
-        "reducers": ["none"],
-        "classifiers": ["logistic", "linear-svc", "random-forest"],
-        "params": xu.OLD_DEFAULTS,
-        "test_size": 0.3,
-        "repeats": SCALING_SPLITS,
-        "scale": scale,
-    }
+    return Settings.of(
+        reducers="none",
+        classifiers=["logistic", "linear-svc", "random-forest"],
+        params=xu.OLD_DEFAULTS,
+        test_size=0.3,
+        repeats=SCALING_SPLITS,
+        scale=scale,
+    )
 
 
 def errors(results: Results) -> pd.DataFrame:
@@ -112,7 +111,7 @@ def errors(results: Results) -> pd.DataFrame:
         {
             "classifier": (name := outcome.combination.classifier.name),
             "method": catalogue.classifier(name).label,
-            "scaled": results.settings["scale"],
+            "scaled": results.settings.scale,
             "split": split,
             "test_error": error,
             "converged": not fit.note,

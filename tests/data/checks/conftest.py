@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.data.dataset import ROI_SIDE, Dataset, Pixels
+from mammobench.core.data.dataset import ROI_SIDE, Dataset, Pixels
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.data.checks.tiny_class import check
+from mammobench.core.data.checks.tiny_class import check
 
 
 def test_patients_count_and_not_cases(make):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.data.checks.unknown_patients import check
+from mammobench.core.data.checks.unknown_patients import check
 
 
 def test_only_images_without_ids_are_flagged(make):

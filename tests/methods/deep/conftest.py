@@ -4,8 +4,8 @@ import pytest
 import torch
 from transformers import Dinov2Config, Dinov2Model, ResNetConfig, ResNetForImageClassification
 
-from core.methods import progress
-from core.methods.deep.weights import REVISIONS
+from mammobench.core.methods import progress
+from mammobench.core.methods.deep.weights import REVISIONS
 
 
 @pytest.fixture(scope="session")

@@ -9,10 +9,10 @@ import torch
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from core.errors import InputError
-from core.methods.deep.cnn import CNN
-from core.methods.network_entries import DINOV2, NETWORKS
-from core.methods.spec import Setup
+from mammobench.core.errors import InputError
+from mammobench.core.methods.deep.cnn import CNN
+from mammobench.core.methods.entries.networks import DINOV2, NETWORKS
+from mammobench.core.methods.spec import Setup
 
 SMALL = {
     "ssae": {"pretrain_epochs": 2, "epochs": 4, "hidden_1": 32, "batch_size": 16},
@@ -114,5 +114,5 @@ def test_defaults_are_allowed_and_reach_the_estimator(method):
 
 
 def test_the_entries_load_without_torch(pytestconfig):
-    code = "import sys, core.methods.network_entries; sys.exit('torch' in sys.modules)"
+    code = "import sys, mammobench.core.methods.entries.networks; sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=pytestconfig.rootpath, check=True)

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 import torch
 
-from core.errors import UnavailableError
-from core.methods.deep.backbones import BACKBONES
-from core.methods.deep.embedding import DinoV2Embedding
-from core.methods.deep.finetuned import FineTuned
-from core.methods.deep.pictures import augment
-from core.methods.deep.weights import load_pretrained
+from mammobench.core.errors import UnavailableError
+from mammobench.core.methods.deep.backbones import BACKBONES
+from mammobench.core.methods.deep.embedding import DinoV2Embedding
+from mammobench.core.methods.deep.finetuned import FineTuned
+from mammobench.core.methods.deep.pictures import augment
+from mammobench.core.methods.deep.weights import load_pretrained
 
 
 def test_an_unreachable_hub_is_reported_at_once(monkeypatch, tmp_path, spots):

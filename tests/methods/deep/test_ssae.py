@@ -3,9 +3,9 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split
 
-from core.methods.deep.device import precision_of
-from core.methods.deep.ssae import SSAE
-from core.methods.deep.ssae_sizes import hidden_sizes
+from mammobench.core.methods.deep.device import precision_of
+from mammobench.core.methods.deep.ssae import SSAE
+from mammobench.core.methods.deep.ssae_sizes import hidden_sizes
 
 
 @pytest.fixture(scope="module")

@@ -3,11 +3,11 @@
 import pytest
 import torch
 
-from core.errors import InputError
-from core.methods.deep.device import precision_of, resolve_device
-from core.methods.deep.memory import explaining_out_of_memory
-from core.methods.deep.ssae import SSAE
-from core.methods.deep.training import train
+from mammobench.core.errors import InputError
+from mammobench.core.methods.deep.device import precision_of, resolve_device
+from mammobench.core.methods.deep.memory import explaining_out_of_memory
+from mammobench.core.methods.deep.ssae import SSAE
+from mammobench.core.methods.deep.training import train
 
 
 def run(loss_of, *data, precision="float32", **settings):
@@ -60,7 +60,7 @@ def test_out_of_memory_gives_the_fix():
         RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
         RuntimeError("Invalid buffer size: 16.00 GB"),
     ):
-        with pytest.raises(MemoryError, match=r"on the GPU.*--device cpu"), explaining_out_of_memory("cuda"):
+        with pytest.raises(MemoryError, match=r"on the GPU.*device=.cpu"), explaining_out_of_memory("cuda"):
             raise error
     with pytest.raises(RuntimeError, match="shapes"), explaining_out_of_memory("cpu"):
         torch.ones(2, 3) @ torch.ones(2, 3)

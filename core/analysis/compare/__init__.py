@@ -1,0 +1,1 @@
+"""Methods side by side: the leaderboard, its headline, sweeps, subgroups and exports."""

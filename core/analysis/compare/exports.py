@@ -1,0 +1,73 @@
+"""The per-split and per-case tables, and the one way that any table becomes a CSV."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from mammobench.core.engine.results import Results
+
+from .gather import gather
+from .leaderboard import identify, split_values
+from .second_file import require_outcomes
+
+_NAMING = ["protocol", "reducer", "n_features", "classifier", "params"]
+# What a spreadsheet would run as a formula. A plain signed number, such as the label -1, is harmless.
+_FORMULA = re.compile(r"^(?![+-]\d+(?:\.\d+)?\Z)(?=\s*[=+\-@]|[\t\r])")
+
+
+def _about(results: Results) -> dict[str, object]:
+    return {"positive": results.cohort.positive, "synthetic": results.cohort.synthetic}
+
+
+def split_table(results: Results) -> pd.DataFrame:
+    """A row for each finished combination and split."""
+    require_outcomes(results.cohort, "The table of splits")
+    frames = []
+    for outcome in results.finished():
+        protocol = outcome.combination.protocol
+        held_out = gather(results, protocol, [outcome])
+        columns = identify(outcome) | {"split": np.arange(protocol.n_splits), "n_train": held_out.train_sizes}
+        columns |= {name: values[0] for name, values in split_values(held_out).items()}
+        columns |= {"n_inputs": [fit.n_inputs for fit in outcome.fits]}
+        columns |= {"fit_seconds": [fit.seconds for fit in outcome.fits]} | _about(results)
+        frames.append(pd.DataFrame(columns))
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*_NAMING, "split"])
+
+
+def score_table(results: Results) -> pd.DataFrame:
+    """A row for each finished combination, split and test case."""
+    cohort, frames = results.cohort, []
+    outcomes = cohort.truth.astype(int) if cohort.has_outcomes else np.full(len(cohort), pd.NA)
+    for outcome in results.finished():
+        held_out = gather(results, outcome.combination.protocol, [outcome])
+        columns = identify(outcome) | {
+            "split": held_out.split,
+            "case": cohort.names_of(held_out.case),
+            "group": "" if cohort.groups is None else cohort.groups[held_out.case],
+            "truth": outcomes[held_out.case],
+            "score": held_out.scores[0],
+            "predicted": held_out.predicted[0].astype(int),
+        }
+        frames.append(pd.DataFrame(columns | _about(results)))
+    if not frames:
+        return pd.DataFrame(
+            columns=[*_NAMING, "split", "case", "group", "truth", "score", "predicted", *_about(results)]
+        )
+    return pd.concat(frames, ignore_index=True)
+
+
+def to_csv(table: pd.DataFrame) -> bytes:
+    """UTF-8, with an apostrophe before any text that a spreadsheet would take for a formula."""
+    table = table.rename(columns=_as_text)
+    for column in table.select_dtypes(exclude=["number", "bool", "boolean"]):
+        risky = {
+            value: safe for value in table[column].dropna().unique() if (safe := _as_text(value)) != value
+        }
+        if risky:
+            table[column] = table[column].astype(object).replace(risky)
+    return table.to_csv(index=False, lineterminator="\n").encode()
+
+
+def _as_text(value: object) -> object:
+    return _FORMULA.sub("'", value, count=1) if isinstance(value, str) else value

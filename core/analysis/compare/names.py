@@ -1,0 +1,55 @@
+"""What to call a combination, in words and in exports."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from mammobench.core.engine.combinations import Combination
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Choice
+from mammobench.core.words import spell
+
+MAJORITY = "majority"
+
+
+def params_text(combination: Combination) -> str:
+    return "; ".join(f"{name}={spell(value)}" for name, value in combination.params.items())
+
+
+def varied_params(combinations: Iterable[Combination]) -> set[str]:
+    """The parameters that tell apart rows with the same reducer and classifier."""
+    seen = defaultdict(set)
+    for each in combinations:
+        for name, value in each.params.items():
+            seen[each.reducer.name, each.classifier.name, name].add(value)
+    return {name for (_, _, name), values in seen.items() if len(values) > 1}
+
+
+def reducer_label(combination: Combination, varied: set[str], sized: bool = True) -> str:
+    """Such as "PCA (5)", or "PCA (90% of variance)"."""
+    details = [str(combination.n_features)] if combination.n_features else []
+    if (share := combination.reducer.params.get("variance", "off")) != "off":
+        details.append(f"{100 * float(share):g}% of variance")
+    return _label(combination.reducer, details if sized else [], varied - {"pca.variance"})
+
+
+def classifier_label(combination: Combination, varied: set[str]) -> str:
+    return _label(combination.classifier, [], varied)
+
+
+def method_label(combination: Combination, varied: set[str], sized: bool = True) -> str:
+    classifier = classifier_label(combination, varied)
+    return (
+        classifier
+        if combination.reducer.name == "none"
+        else f"{reducer_label(combination, varied, sized)} + {classifier}"
+    )
+
+
+def _label(choice: Choice, details: list[str], varied: set[str]) -> str:
+    entry = catalogue.method(choice.name)
+    details = details + [
+        f"{name.replace('_', ' ')} {spell(value)}"
+        for name, value in choice.items
+        if f"{choice.name}.{name}" in varied
+    ]
+    return f"{entry.label} ({', '.join(details)})" if details else entry.label

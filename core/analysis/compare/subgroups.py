@@ -1,0 +1,199 @@
+"""The stored scores, judged again within each value of a column. Nothing is refitted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mammobench.core.analysis.stats import metrics
+from mammobench.core.analysis.stats.held_out import HeldOut
+from mammobench.core.analysis.stats.intervals import intervals
+from mammobench.core.analysis.stats.metrics import METRICS, Counts
+from mammobench.core.data.dataset import Cohort, Dataset
+from mammobench.core.data.tables.table import find_heading
+from mammobench.core.engine.results import Results
+from mammobench.core.errors import InputError
+from mammobench.core.words import plural, spell
+
+from .gather import gather
+from .headline import Headline, in_sentence, with_interval
+from .leaderboard import BASELINE, HEADLINE_METRICS
+from .second_file import require_outcomes
+
+ALL, MISSING = "All cases", "(missing)"
+FEWEST_PATIENTS = 10
+MOST_SUBGROUPS = 50
+MOST_CODES = 10  # a numeric column with more values is cut into bands
+_NAMING = ["protocol", "reducer", "n_features", "classifier", "params", "method", "positive", "synthetic"]
+_VALUES = [
+    *METRICS,
+    *(f"{metric}_{end}" for metric in HEADLINE_METRICS for end in ("low", "high")),
+    *Counts._fields,
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    column: str
+    labels: list[str]
+    codes: np.ndarray  # each case's place in `labels`
+    cuts: tuple[float, ...] = ()  # where a numeric column was cut
+
+    @property
+    def spelled(self) -> str:
+        """As `--by` takes it."""
+        return self.column + (f":{','.join(map(spell, self.cuts))}" if self.cuts else "")
+
+
+def columns_of(cohort: Cohort) -> list[str]:
+    """What can split the cases: sites and the like, categories, numbers, and last any row number."""
+    if not isinstance(cohort, Dataset):
+        return []
+    about = {name: _tested(cohort, _cells(cohort, name)) for name in cohort.attributes}
+    few = [name for name, cells in about.items() if 1 < cells.nunique() <= MOST_CODES]
+    many = [name for name, cells in about.items() if _can_split(cells)]
+    categories = [cohort.feature_names[place] for place in cohort.categories]
+    return list(dict.fromkeys([*few, *categories, *cohort.feature_names, *many]))
+
+
+def grouping(cohort: Cohort, by: str) -> Grouping:
+    """`by` is a column's name or number. A numeric one is cut at its quartiles, or as in `age:50,65`."""
+    require_outcomes(cohort, "A split into subgroups")
+    if not isinstance(cohort, Dataset):
+        raise InputError("Subgroups need the data's columns, which a saved comparison does not hold.")
+    if not (known := [*cohort.attributes, *cohort.feature_names]):
+        raise InputError(f"{cohort.label} has no column to split by. Add one to its labels.csv.")
+    column, _, typed = (by, "", "") if by in known or ":" not in by else by.rpartition(":")
+    column = find_heading(column, cohort.headings, dict.fromkeys(known))
+    cells, cuts = _cells(cohort, column), _cuts(typed)
+    values = np.sort(_tested(cohort, cells).dropna().unique())
+    if cells.dtype != float and cuts:
+        raise InputError(f"'{column}' holds words, so it cannot be cut at numbers. Give only its name.")
+    if cuts or (cells.dtype == float and len(values) > MOST_CODES):
+        cuts = cuts or _quartiles(_tested(cohort, cells))
+        labels, codes = _bands(cuts), np.searchsorted(cuts, cells, side="right")
+    else:
+        labels, codes = [spell(value) for value in values.tolist()], pd.Index(values).get_indexer(cells)
+    if len(labels) > MOST_SUBGROUPS:
+        raise InputError(
+            f"'{column}' gives {len(labels):,} subgroups; the limit is {MOST_SUBGROUPS}. Choose another."
+        )
+    if _tested(cohort, cells).isna().any():
+        labels, codes = [*labels, MISSING], np.where(cells.isna(), len(labels), codes)
+    return Grouping(column, labels, codes, cuts)
+
+
+def _cells(dataset: Dataset, column: str) -> pd.Series:
+    """Floats if every cell is a number, else text. A gap is NaN in both."""
+    if column in dataset.attributes:
+        text = pd.Series(dataset.attributes[column], dtype="str").replace("", np.nan)
+        numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
+        return numbers if np.isfinite(numbers[text.notna()]).all() else text
+    place = dataset.feature_names.index(column)
+    cells = pd.Series(dataset.features[:][:, place])
+    return cells.map(dict(enumerate(dataset.categories[place]))) if place in dataset.categories else cells
+
+
+def _tested(cohort: Cohort, cells: pd.Series) -> pd.Series:
+    return cells.iloc[cohort.tested]
+
+
+def _can_split(cells: pd.Series) -> bool:
+    return cells.nunique() > 1 and (cells.dtype == float or cells.nunique() <= MOST_SUBGROUPS)
+
+
+def _cuts(typed: str) -> tuple[float, ...]:
+    cuts = pd.to_numeric(pd.Series(typed.replace(",", " ").split()), errors="coerce").astype(float)
+    if not np.isfinite(cuts).all():
+        raise InputError(f"Cut a column at numbers, such as 50,65, not at '{typed}'.")
+    return tuple(sorted(set(cuts)))
+
+
+def _quartiles(cells: pd.Series) -> tuple[float, ...]:
+    """Rounded as far as their spread allows, so that a band's label is both short and exact."""
+    found = cells.quantile([0.25, 0.5, 0.75], interpolation="higher")
+    spread = np.ptp(found.to_numpy()) or cells.max() - cells.min()
+    cuts = {round(cut, 2 - int(np.floor(np.log10(spread)))) for cut in found}
+    return tuple(sorted(cut for cut in cuts if cut > cells.min())) or (cells[cells > cells.min()].min(),)
+
+
+def _bands(cuts: Sequence[float]) -> list[str]:
+    ends = [spell(cut) for cut in cuts]
+    return [f"under {ends[0]}", *(f"{a} to under {b}" for a, b in pairwise(ends)), f"{ends[-1]} or more"]
+
+
+def subgroup_table(results: Results, table: pd.DataFrame, by: Grouping) -> pd.DataFrame:
+    """For each finished row of this leaderboard, and under its index: all cases, then each subgroup."""
+    frames = []
+    for protocol in results.splits:
+        rows = table[
+            (table["protocol"] == protocol.label) & (table["status"] == "ok") & (table.index != BASELINE)
+        ]
+        held_out = gather(results, protocol, [results.outcomes[place] for place in rows.index])
+        parts = [_only(held_out, by.codes[held_out.case] == code) for code in range(len(by.labels))]
+        judged = [
+            rows[_NAMING].assign(column=by.column, subgroup=label, **_judged(part))
+            for label, part in zip([ALL, *by.labels], [held_out, *parts], strict=True)
+        ]
+        frames.append(pd.concat(judged).loc[rows.index])
+    return pd.concat(frames)
+
+
+def _only(held_out: HeldOut, kept: np.ndarray) -> HeldOut:
+    rows = {name: getattr(held_out, name)[kept] for name in ("split", "case", "patient", "truth")}
+    return replace(held_out, **rows, scores=held_out.scores[:, kept], predicted=held_out.predicted[:, kept])
+
+
+def _judged(part: HeldOut) -> dict[str, Any]:
+    patients = len(np.unique(part.patient))
+    sizes = {
+        "cases": len(np.unique(part.case)),
+        "patients": patients,
+        "positives": len(np.unique(part.case[part.truth])),
+    }
+    if patients < FEWEST_PATIENTS:
+        note = f"Only {plural(patients, 'patient')}; a subgroup needs {FEWEST_PATIENTS}."
+        return sizes | dict.fromkeys(_VALUES, np.nan) | {"note": note}
+    found = metrics.values(part) | metrics.counts(part)._asdict()
+    for metric, (low, high) in intervals(part).items():
+        found |= {f"{metric}_low": low, f"{metric}_high": high}
+    notes = [
+        " ".join(
+            f"{about.label} is empty: {about.undefined}."
+            for name, about in METRICS.items()
+            if np.isnan(found[name][row])
+        )
+        for row in range(len(part.scores))
+    ]
+    return sizes | {name: found[name] for name in _VALUES} | {"note": notes}
+
+
+def why_empty(row: Any, metric: str) -> str:
+    """Briefly, for a row of `subgroup_table` that lacks the metric."""
+    return "too few patients" if row["patients"] < FEWEST_PATIENTS else METRICS[metric].undefined
+
+
+def subgroup_headline(rows: pd.DataFrame, metric: str) -> Headline:
+    """Of one method's rows."""
+    method, column, name = rows.iloc[0]["method"], rows.iloc[0]["column"], in_sentence(metric)
+    known = rows.iloc[1:].dropna(subset=metric).sort_values(metric, kind="stable")
+    if len(known) < 2:
+        return Headline(
+            f"Fewer than two subgroups of “{column}” have a value for {name}.",
+            "Choose a coarser column, or another metric.",
+        )
+    low, high = known.iloc[0], known.iloc[-1]
+    if low[metric] == high[metric]:
+        return Headline(f"{method} has the same {name} in every subgroup of “{column}” that has one.", "")
+    if low[f"{metric}_high"] < high[f"{metric}_low"]:
+        verdict = "Their intervals do not overlap, but these two were picked for being furthest apart."
+    else:
+        verdict = "Their intervals overlap, so the gap may be chance."
+    return Headline(
+        f"{method} has its lowest {name} where “{column}” is {low['subgroup']}.",
+        f"There it is {with_interval(low, metric)}, against {with_interval(high, metric)} for "
+        f"{high['subgroup']}. {verdict}",
+    )

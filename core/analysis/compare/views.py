@@ -1,0 +1,62 @@
+"""The tables behind the Compare page's figures."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from mammobench.core.analysis.stats.roc import mean_roc
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.engine.results import Results
+
+from . import names
+from .gather import gather
+from .leaderboard import BASELINE
+
+
+def grid(results: Results, table: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """One protocol's leaderboard in the order asked for, with each row's place in the heat map."""
+    cells = table.drop(index=BASELINE)
+    cells["best"] = (np.arange(len(cells)) == 0) & cells[metric].notna()
+    cells = cells.sort_index()
+    combinations = [results.outcomes[place].combination for place in cells.index]
+    varied = names.varied_params(combinations)
+    cells["row"] = [names.reducer_label(each, varied) for each in combinations]
+    cells["column"] = [names.classifier_label(each, varied) for each in combinations]
+    ends = [end for end in (f"{metric}_low", f"{metric}_high") if end in cells]
+    return cells[
+        ["row", "column", "method", "status", metric, *ends, "best", "tied_with_best", "positive", "note"]
+    ]
+
+
+def roc_table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
+    """The corners of the mean ROC curve of each of these finished leaderboard rows."""
+    outcomes = [results.outcomes[place] for place in rows.index]
+    curves = mean_roc(gather(results, outcomes[0].combination.protocol, outcomes))
+    about = rows[["method", "reducer", "classifier", "positive", "auc"]].to_dict("records")
+    frames = [
+        pd.DataFrame(row | {"false_positive_rate": fpr, "sensitivity": tpr})
+        for row, (fpr, tpr) in zip(about, curves, strict=True)
+    ]
+    return pd.concat(frames, ignore_index=True)
+
+
+def case_table(
+    results: Results, cases: np.ndarray, places: Sequence[int], labels: Sequence[str]
+) -> pd.DataFrame:
+    """These cases, with their truth and what each method called them on most of their tests."""
+    cohort, outcomes = results.cohort, [results.outcomes[place] for place in places]
+    held_out = gather(results, outcomes[0].combination.protocol, outcomes)
+    calls = zip(labels, held_out.wrong_cases(), strict=True)
+    return pd.DataFrame(case_columns(cohort, cases, {label: wrong[cases] for label, wrong in calls}))
+
+
+def case_columns(cohort: Cohort, cases: np.ndarray, wrong: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Who these cases are and their truth, then under each heading in `wrong` what they were called."""
+    classes, truth = np.array([cohort.negative, cohort.positive]), cohort.truth[cases]
+    return {
+        "Case": cohort.names_of(cases),
+        **({} if cohort.groups is None else {"Patient": cohort.groups[cases]}),
+        "Truth": classes[truth],
+        **{heading: classes[truth ^ is_wrong] for heading, is_wrong in wrong.items()},
+    }

@@ -1,0 +1,1 @@
+"""What a dataset holds, before any method has run."""

@@ -1,0 +1,69 @@
+"""The answer to "what is in this dataset?", in plain sentences, and the cases that a check concerns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mammobench.core.analysis.compare.headline import Headline, diseased
+from mammobench.core.data.checks import Finding
+from mammobench.core.data.checks.twins import first_twins
+from mammobench.core.data.dataset import Cohort, Dataset
+from mammobench.core.words import plural
+
+_ABOUT_TWINS = ("duplicates", "conflicting_labels")
+
+
+def overview(cohort: Cohort, findings: Sequence[Finding]) -> Headline:
+    sick, cases = int(cohort.truth.sum()), len(cohort)
+    held = plural(cases, "ROI" if cohort.kind == "images" else "case")
+    if cohort.has_repeated_patients:
+        held += f" of {plural(cohort.patients.max() + 1, 'patient')}"
+    if isinstance(cohort, Dataset) and cohort.kind == "table":
+        held += f", with {plural(len(cohort.feature_names), 'feature')} each"
+    commoner = cohort.positive if 2 * sick > cases else cohort.negative
+    lead = [
+        f"Always answering “{commoner}” would be right {max(sick, cases - sick) / cases:.1%} of the time."
+    ]
+    if not isinstance(cohort, Dataset):
+        lead.append("A saved comparison holds outcomes and patients, but no measurements or images.")
+    else:
+        if gaps := int(cohort.incomplete.sum()):
+            lead.append(f"{plural(gaps, 'case has', 'cases have')} a missing value.")
+        lead.append(findings[0].summary if findings else "The data checks found nothing.")
+        if findings:
+            lead.append("See Checks" + (f" for {len(findings) - 1} more." if findings[1:] else "."))
+    return Headline(f"It holds {held}; {sick:,} ({sick / cases:.1%}) are {diseased(cohort)}.", " ".join(lead))
+
+
+def about_patients(cohort: Cohort, table: pd.DataFrame) -> Headline:
+    """Of a `patient_table`."""
+    if cohort.groups is None:
+        return Headline(
+            "No patient ids are known, so each case counts as a patient of her own.",
+            "If a woman has several cases, she can be both trained on and tested, which flatters a method.",
+        )
+    if not cohort.has_repeated_patients:
+        return Headline("Every patient has one case.", "So nobody can be both trained on and tested.")
+    several, mixed = table.loc[table["cases_each"] > 1, "patients"].sum(), table["with_both_classes"].sum()
+    return Headline(
+        f"Of {plural(table['patients'].sum(), 'patient')}, {plural(several, 'has', 'have')} several cases.",
+        "All of a patient's cases stay on one side of every split. "
+        + (f"{plural(mixed, 'patient has', 'patients have')} cases of both classes." if mixed else ""),
+    )
+
+
+def finding_cases(dataset: Dataset, finding: Finding) -> pd.DataFrame:
+    """The cases concerned, indexed by their place. Identical ones come together, as one numbered set."""
+    cases = np.array(finding.cases)
+    sets: dict[str, np.ndarray] = {}
+    if finding.check in _ABOUT_TWINS:
+        twins = first_twins(dataset)
+        cases = np.flatnonzero(np.isin(twins, twins[cases]))
+        cases = cases[np.argsort(twins[cases], kind="stable")]
+        sets["Set"] = np.unique(twins[cases], return_inverse=True)[1] + 1
+    classes = np.array([dataset.negative, dataset.positive])
+    table = pd.DataFrame(
+        sets | {"Case": dataset.names_of(cases), "Class": classes[dataset.truth[cases]]}, cases
+    )
+    return table if dataset.groups is None else table.assign(Patient=dataset.groups[cases].astype(str))

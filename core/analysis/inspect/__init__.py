@@ -1,0 +1,1 @@
+"""One method up close: its thresholds, its mistakes and what it learned."""

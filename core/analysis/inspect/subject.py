@@ -1,0 +1,70 @@
+"""One finished method, as the Inspect page sees it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mammobench.core.analysis.compare.gather import gather
+from mammobench.core.analysis.stats.held_out import HeldOut
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.methods import catalogue
+
+STEPS = 100  # of the threshold, across its range
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    results: Results
+    outcome: Outcome
+    label: str
+
+    @property
+    def cohort(self) -> Cohort:
+        return self.results.cohort
+
+    @property
+    def combination(self) -> Combination:
+        return self.outcome.combination
+
+    @cached_property
+    def held_out(self) -> HeldOut:
+        return gather(self.results, self.combination.protocol, [self.outcome])
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.held_out.scores[0]
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.held_out.truth.any() and not self.held_out.truth.all())
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return catalogue.classifier(self.combination.classifier.name).probabilities
+
+    @property
+    def usual_threshold(self) -> float:
+        return 0.5 if self.gives_probabilities else 0.0
+
+    @cached_property
+    def thresholds(self) -> np.ndarray:
+        """Where the slider stops. Margins get a round range that a few far-off cases do not stretch."""
+        if self.gives_probabilities:
+            return np.arange(STEPS + 1) / STEPS
+        most = max(np.quantile(np.abs(self.scores), 0.95), 1)
+        reach = min(
+            each for each in 10 ** np.floor(np.log10(most)) * np.array([1, 2, 2.5, 5, 10]) if each >= most
+        )
+        return np.arange(-STEPS, STEPS + 1, 2) * reach / STEPS
+
+    def at(self, threshold: float) -> HeldOut:
+        """A case is flagged when its score is above the threshold, as in the engine."""
+        return replace(self.held_out, predicted=self.held_out.scores > threshold)
+
+    @property
+    def about(self) -> dict[str, str]:
+        """The columns that say whose numbers a table holds."""
+        return {"method": self.label, "positive": self.cohort.positive}

@@ -1,0 +1,116 @@
+"""One method's held-out scores at other thresholds. Nothing here fits a model."""
+
+import numpy as np
+import pandas as pd
+
+from mammobench.core.analysis.compare.headline import Headline, diseased, finds, show
+from mammobench.core.analysis.stats import metrics
+from mammobench.core.analysis.stats.held_out import HeldOut
+from mammobench.core.analysis.stats.intervals import intervals
+from mammobench.core.analysis.stats.metrics import Counts
+from mammobench.core.analysis.stats.roc import mean_roc
+from mammobench.core.memory import remembered
+
+from .subject import Subject
+
+CURVE_POINTS = 600
+
+
+def counts_at(held_out: HeldOut, thresholds: np.ndarray) -> Counts:
+    """(thresholds,): the first method's confusion matrix, per repeat, flagging scores above each."""
+    sick, well = (np.sort(held_out.scores[0, rows]) for rows in (held_out.truth, ~held_out.truth))
+    fn, tn = (scores.searchsorted(thresholds, "right") for scores in (sick, well))
+    return Counts(*(count / held_out.repeats for count in (len(sick) - fn, len(well) - tn, tn, fn)))
+
+
+def measured(held_out: HeldOut) -> pd.Series:
+    """The first method's counts, metrics and intervals, under the leaderboard's names."""
+    columns = metrics.counts(held_out)._asdict() | metrics.values(held_out)
+    for metric, (low, high) in intervals(held_out).items():
+        columns |= {f"{metric}_low": low, f"{metric}_high": high}
+    return pd.Series({name: values[0] for name, values in columns.items()})
+
+
+@remembered
+def operating_point(subject: Subject, threshold: float) -> pd.Series:
+    return pd.concat([pd.Series({"threshold": threshold}), measured(subject.at(threshold))])
+
+
+def rates_in_words(point: pd.Series) -> str:
+    def said(metric: str, lead: str = "") -> str:
+        value, low, high = (show(metric, point[metric + end]) for end in ("", "_low", "_high"))
+        return f"{value} ({lead}{low} to {high})"
+
+    return f"Sensitivity {said('sensitivity', '95% interval ')}; specificity {said('specificity')}"
+
+
+def in_words(subject: Subject, point: pd.Series) -> Headline:
+    if not subject.has_both_classes:
+        return Headline(
+            f"{subject.label} is right on {point['accuracy']:.1%} of its test cases.",
+            "They are all of one class, so this says little. Test more patients, or use folds.",
+        )
+    found = finds(point, subject.cohort, subject.combination.protocol)
+    return Headline(
+        f"{subject.label} {found}.", f"{rates_in_words(point)}; accuracy {point['accuracy']:.1%}."
+    )
+
+
+@remembered
+def histogram(subject: Subject) -> pd.DataFrame:
+    """Cases per repeat with a score above `low` and up to `high`. The end bins take all beyond them."""
+    edges = subject.thresholds[::2]
+    below = counts_at(subject.held_out, np.array([-np.inf, *edges[1:-1], np.inf]))
+    return pd.DataFrame(
+        {"low": edges[:-1], "high": edges[1:], "diseased": np.diff(below.fn), "healthy": np.diff(below.tn)}
+    )
+
+
+@remembered
+def path(subject: Subject) -> pd.DataFrame:
+    """All splits pooled, from the highest threshold down. It passes through every stop of the slider."""
+    distinct = np.unique(subject.scores)
+    chosen = distinct[np.linspace(0, len(distinct) - 1, CURVE_POINTS).round().astype(int)]
+    thresholds = np.unique([-np.inf, *chosen, *subject.thresholds])[::-1]
+    counts = counts_at(subject.held_out, thresholds)
+    rates = {name: metrics.rate(counts, name) for name in ("sensitivity", "specificity", "ppv")}
+    return pd.DataFrame({"threshold": thresholds} | counts._asdict() | rates)
+
+
+@remembered
+def mean_curve(subject: Subject) -> pd.DataFrame:
+    """The Compare page's ROC curve, whose area is the leaderboard's AUC."""
+    ((false_alarms, sensitivity),) = mean_roc(subject.held_out)
+    return pd.DataFrame({"sensitivity": sensitivity, "specificity": 1 - false_alarms})
+
+
+def panel_table(subject: Subject, point: pd.Series) -> pd.DataFrame:
+    """The numbers of the histogram, the ROC curves and the confusion matrix, one part under another."""
+    parts = {
+        "confusion matrix": point[list(path(subject).columns)].to_frame().T,
+        "histogram": histogram(subject),
+        "ROC, splits pooled": path(subject),
+        "ROC, mean of splits": mean_curve(subject),
+    }
+    return pd.concat(parts, names=["part"]).reset_index("part").assign(**subject.about)
+
+
+@remembered
+def average_precision(subject: Subject) -> float:
+    from sklearn.metrics import average_precision_score
+
+    return float(average_precision_score(subject.held_out.truth, subject.scores))
+
+
+def precision_in_words(subject: Subject, point: pd.Series) -> Headline:
+    sick = diseased(subject.cohort)
+    answer = (
+        "At this threshold it flags no case, so it has no precision."
+        if pd.isna(point["ppv"])
+        else f"It finds {point['sensitivity']:.1%} of {sick}, and {point['ppv']:.1%} of its flags are right."
+    )
+    return Headline(
+        answer,
+        f"Its average precision over all thresholds is {average_precision(subject):.3f}. "
+        f"Guessing scores {subject.held_out.truth.mean():.3f}, the share of {sick} here.",
+    )

@@ -1,0 +1,47 @@
+"""A request's fields as flags, and messages as the terminal shows them."""
+
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from mammobench.core.engine.settings import OPTIONS
+from mammobench.core.options import Assignments, Option, Options, Switch, each_of, respelled
+from mammobench.core.words import spell
+
+Parsed = TypeVar("Parsed", bound=Options)
+
+
+def add_flags(into: Any, options: Iterable[Option]) -> None:
+    for option in options:
+        help_, how = option.help, dict[str, Any](metavar=option.metavar)
+        if isinstance(option, Switch):
+            help_ = f"Turns this off: {help_[0].lower()}{help_[1:]}" if option.default else help_
+            how = {"action": "store_const", "const": True}
+        elif isinstance(option, Assignments):
+            how["action"] = "append"
+        elif option.words and not option.number:
+            how = {"choices": option.words}
+        default = () if option.default is None or isinstance(option, Switch) else each_of(option.default)
+        if usual := option.usual or ",".join(map(spell, default)):
+            help_ += f" Default: {usual}."
+        into.add_argument(option.flag, dest=option.name, help=help_.replace("%", "%%"), **how)
+
+
+def from_flags(kind: type[Parsed], args: Namespace) -> Parsed:
+    typed = {name: value for name in kind.options() if (value := getattr(args, name, None)) is not None}
+    return kind.of(**{name: kind.options()[name].parse(value) for name, value in typed.items()})
+
+
+def with_flags(message: object) -> str:
+    """The message, with each setting that it names as its flag."""
+
+    def flag(name: str, value: str) -> str:
+        option = OPTIONS.get(name) or Option(name=name, label="", help="")
+        return option.flag if isinstance(option, Switch) else f"{option.flag} {value}".strip()
+
+    return respelled(str(message), flag)
+
+
+def say(message: object, before: str = "") -> None:
+    print(before + textwrap.fill(with_flags(message), 100, break_on_hyphens=False))

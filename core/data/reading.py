@@ -1,0 +1,45 @@
+"""The part of a request that says how a file is read. Its flags and keywords come from these fields."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from mammobench.core.options import Name, Option, Options
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Options):
+    """A column is given by its name, or by its number from 1."""
+
+    target: str | None = Name(label="Outcome column", help="The outcome column.", metavar="COL").field()
+    positive: tuple[str, ...] = Name(
+        label="Labels that mean disease",
+        help="The labels that mean disease.",
+        default=(),
+        many=True,
+        metavar="LABEL[,LABEL]",
+    ).field()
+    group: str | None = Name(
+        label="Patient column", help="The patient column, or none.", metavar="COL"
+    ).field()
+    drop: tuple[str, ...] = Name(
+        label="Columns to leave out",
+        help="More columns to leave out.",
+        default=(),
+        many=True,
+        metavar="COL[,COL]",
+    ).field()
+    keep: tuple[str, ...] = Name(
+        label="Columns to leave out",
+        help="Columns to use that would be left out.",
+        default=(),
+        many=True,
+        metavar="COL[,COL]",
+    ).field()
+    task: str | None = Option(
+        label="Dataset", help="What to tell apart in a set of ROIs.", words=("malignancy", "abnormality")
+    ).field()
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """The choices about a table's columns."""
+        return {name: value for name, value in self.keywords().items() if name != "task"}

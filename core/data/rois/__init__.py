@@ -1,0 +1,1 @@
+"""Regions of interest: from a folder of images to a dataset."""

@@ -1,0 +1,125 @@
+"""Sets of ROIs from the user's folders: imported for good, or opened where they lie."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from mammobench.core.data.stored_names import check_not_a_table, check_spelling, datasets_folder, name_from
+from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.words import Progress
+
+from .folder import Listing, list_rois
+from .stack import stack_rois
+from .stored import MANIFEST, TASKS, RoiSet, publish, read_set, scratch_set, staging
+
+__all__ = ["TASKS", "RoiSet", "import_rois", "imported_names", "imported_set", "imported_sets", "open_folder"]
+
+CBIS_NAME = "cbis-masses"
+CBIS_DIGEST = "78b6ae6bc64af904991e19b67a514bd9370015b2dd44f39fb63677aa9a00da40"  # its `content_digest`
+CBIS_CREDIT = (
+    "Masses from CBIS-DDSM (Lee, Gimenez, Hoogi and Rubin; The Cancer Imaging Archive), "
+    "licensed CC BY 3.0. Crops by Osuala et al., 2024."
+)
+_READER_VERSION = 1  # Raise it when a file would give other pixels, so that opened folders are read again.
+
+
+def import_rois(folder: Path | str, name: str | None = None, progress: Progress | None = None) -> RoiSet:
+    """Stores a folder's ROIs under `name`, by default the folder's own. The folder is not needed again."""
+    folder = Path(folder)
+    listing = list_rois(folder)
+    if name is None:
+        name = name_from(folder.resolve().name)
+    check_name(name)
+    with staging() as out:
+        return keep(stack_rois(folder, listing, name, out, progress))
+
+
+def keep(staged: RoiSet) -> RoiSet:
+    """Stores a staged set for good, unless its name is taken by other content."""
+    check_not_a_table(staged.name)
+    staged = _credited(staged)
+    stored = publish(staged, datasets_folder() / staged.name)
+    if (stored.content_digest, stored.patients) != (staged.content_digest, staged.patients):
+        raise InputError(
+            f"The name '{staged.name}' is taken by a set with other images, labels or patients. "
+            f"Choose another with `name=`, or delete {stored.folder} to replace it."
+        )
+    # The same images, renamed or described anew.
+    if (stored.files, stored.notes, stored.details) != (staged.files, staged.notes, staged.details):
+        (staged.folder / MANIFEST).replace(stored.folder / MANIFEST)
+    return read_set(stored.folder)
+
+
+def supersede(name: str, staged: RoiSet | None) -> None:
+    """Puts a staged set, or nothing, in the place of whatever is stored under `name`."""
+    target = datasets_folder() / name
+    with staging() as old:
+        if target.exists():
+            target.rename(old / name)
+        try:
+            if staged:
+                publish(staged, target)
+        except BaseException:
+            if (old / name).exists() and not target.exists():
+                (old / name).rename(target)
+            raise
+
+
+def imported_names() -> list[str]:
+    """Every stored set, whether or not it can be opened."""
+    return sorted(manifest.parent.name for manifest in datasets_folder().glob(f"*/{MANIFEST}"))
+
+
+def imported_set(name: str) -> RoiSet:
+    """Raises `InputError`, with the fix, if the set is damaged or from a newer release."""
+    if name not in (names := imported_names()):
+        raise unknown_name("imported ROI set", name, names)
+    return read_set(datasets_folder() / name)
+
+
+def imported_sets() -> list[RoiSet]:
+    """The stored sets that open. For any other of `imported_names`, `imported_set` says what is wrong."""
+    sets = []
+    for name in imported_names():
+        with suppress(InputError):
+            sets.append(read_set(datasets_folder() / name))
+    return sets
+
+
+def open_folder(folder: Path | str, progress: Progress | None = None) -> RoiSet:
+    """A folder's ROIs as they are now. They are decoded again only if a byte of them has changed."""
+    folder = Path(folder)
+    listing, name = list_rois(folder), folder.resolve().name
+    key = _fingerprint(folder, listing)
+
+    def make(out: Path) -> RoiSet:
+        rois = stack_rois(folder, listing, name, out, progress)
+        if _fingerprint(folder, listing) != key:
+            raise InputError(f"The images in {folder} changed while they were being read. Try again.")
+        return rois
+
+    return _credited(replace(scratch_set(key, make), name=name, label=name))
+
+
+def _fingerprint(folder: Path, listing: Listing) -> str:
+    """Covers the files' bytes, since an edit can keep a file's size and time."""
+    digest = hashlib.sha256(json.dumps([_READER_VERSION, asdict(listing)]).encode())
+    for file in listing.files:
+        # A file that does not open gives a key with no stack, and is named when the stack is made.
+        with suppress(OSError), (folder / file).open("rb") as opened:
+            digest.update(hashlib.file_digest(opened, "sha256").digest())
+    return digest.hexdigest()[:32]
+
+
+def _credited(rois: RoiSet) -> RoiSet:
+    if rois.content_digest != CBIS_DIGEST:
+        return rois
+    label = "CBIS-DDSM masses" if rois.name == CBIS_NAME else rois.label
+    return replace(rois, label=label, source=CBIS_CREDIT)
+
+
+def check_name(name: str) -> None:
+    check_spelling(name)
+    check_not_a_table(name)

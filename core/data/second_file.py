@@ -1,0 +1,179 @@
+"""Two files as one dataset, so that the engine can train on the first and test on the second."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from mammobench.core.errors import InputError
+from mammobench.core.words import Progress, plural, some
+
+from . import registry, uploads
+from .checks import Finding, run_checks
+from .checks.twins import first_twins
+from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
+from .reading import Reading
+from .rois import sets
+from .rois.unlabelled import unlabelled
+from .stored_names import table_names
+from .tables.ids import NO_ID
+from .tables.matching import match_table, shared_patients
+from .tables.reader import read_table
+from .tables.stored import imported_table
+from .tables.table import Table
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Joined(Dataset):
+    findings: tuple[Finding, ...] = ()  # of each file by itself
+
+
+@dataclass(frozen=True, eq=False)
+class TwoStacks(Pixels):
+    """The ROIs of two sets, end to end, with no copy made."""
+
+    first: Pixels
+    second: Pixels
+
+    def __getitem__(self, cases: np.ndarray | slice) -> np.ndarray:
+        places, start = np.arange(len(self.rows))[cases], len(self.first.rows)
+        images = np.empty((*places.shape, ROI_SIDE, ROI_SIDE), np.float32)
+        early = places < start
+        images[early], images[~early] = self.first[places[early]], self.second[places[~early] - start]
+        return images
+
+    def stored(self) -> Iterator[np.ndarray]:
+        return chain(self.first.stored(), self.second.stored())
+
+
+def findings_of(cohort: Cohort) -> list[Finding] | None:
+    """None for a saved comparison, which lacks the data."""
+    if isinstance(cohort, Joined):
+        return list(cohort.findings)
+    return run_checks(cohort) if isinstance(cohort, Dataset) else None
+
+
+def with_second(first: Dataset, source: str | Path, progress: Progress | None = None) -> Joined:
+    """`source` is a table file, a folder of ROIs, or an imported name. A name beats a path."""
+    path, name = Path(source).expanduser(), source if isinstance(source, str) else ""
+    if name in table_names():
+        return with_table(first, imported_table(name)[0])
+    if name in registry.TABLES:
+        raise InputError(f"{name} is built in, so it cannot be the second file. Give a table of your own.")
+    named = name in registry.names()
+    if not named and not path.exists():
+        raise InputError(f"There is no second file or folder {source}. Check the path.")
+    if not named and path.is_file():
+        return with_table(first, read_table(path))
+    if not named and (bare := unlabelled(path, first, progress)):
+        return with_rois(first, replace(bare, name=str(path)))
+    second = registry.load(source, Reading(task=first.options.get("task")), progress)
+    if not named and second.name in (*sets.imported_names(), first.name):
+        second = replace(second, name=str(path))  # its bare name would mean another set
+    return with_rois(first, second)
+
+
+def with_upload(first: Dataset, token: str) -> Joined:
+    if (table := uploads.table_of(token)) is not None:
+        return with_table(first, table, uploads.salt_of(token))
+    task, listed = first.options.get("task"), uploads.listed(token)
+    if task and task not in (each.task for each in listed):
+        raise InputError(f"{listed[0].label} lacks {first.positive} or {first.negative} ROIs. It needs both.")
+    return with_rois(first, uploads.open_upload(token, task))
+
+
+def with_table(first: Dataset, table: Table, salt: str = "") -> Joined:
+    return _join(first, replace(match_table(table, first), salt=salt))
+
+
+def with_rois(first: Dataset, second: Dataset) -> Joined:
+    if first.kind == "table":
+        raise InputError(f"{first.label} is a table, so its second file cannot be a set of ROIs.")
+    if ids := shared_patients(first.groups, second.groups):
+        note = f"Both sets have {plural(len(ids), 'patient')}: {some(ids)}."
+        second = replace(second, notes=(*second.notes, note))
+    return _join(first, second)
+
+
+def _join(first: Dataset, second: Dataset) -> Joined:
+    if first.has_own_split:
+        raise InputError(f"{first.label} has a second file already. Give one at a time.")
+    if not len(second):
+        raise InputError(f"{second.label} has no case to score.")
+    start = len(first)
+    joined = Joined(
+        name=first.name,
+        label=first.label,
+        kind=first.kind,
+        positive=first.positive,
+        negative=first.negative,
+        truth=np.concatenate([first.truth, second.truth]),
+        groups=_groups(first, second),
+        case_names=np.concatenate([each.names_of(np.arange(len(each))) for each in (first, second)]),
+        source=" ".join(dict.fromkeys(filter(None, (first.source, second.source)))),
+        synthetic=first.synthetic or second.synthetic,
+        notes=(*first.notes, *(f"{second.label}: {note}" for note in second.notes)),
+        options=first.options,
+        features=_features(first.features, second.features),
+        feature_names=first.feature_names,
+        categories=first.categories,
+        headings=first.headings,
+        attributes={
+            name: np.concatenate([np.full(start, "", object), cells])
+            for name, cells in second.attributes.items()
+        },
+        salt=first.salt + second.salt,
+        findings=tuple(
+            Finding(found.check, f"{each.label}: {found.summary}", found.advice)
+            for each in (first, second)
+            if each.has_outcomes
+            for found in run_checks(each)
+        ),
+    )
+    ids, identical = shared_patients(first.groups, second.groups), first_twins(joined)[start:] < start
+    seen = (
+        np.isin(second.groups.astype(str), ids) if second.groups is not None else np.zeros(len(second), bool)
+    )
+    if not _could_be_chance(first, identical[~seen]):
+        seen = np.isin(second.patients, second.patients[seen | identical])
+    about = Second(
+        name=second.name,
+        label=second.label,
+        start=start,
+        ids_compared=first.groups is not None and second.groups is not None,
+        shared_patients=len(ids),
+        identical_cases=int(identical.sum()),
+        seen=(start + np.flatnonzero(seen)).tolist(),
+    )
+    return replace(joined, second=about)
+
+
+def _could_be_chance(first: Dataset, identical: np.ndarray) -> bool:
+    """With a few coarse features, different women have equal rows, and leaving those out would bias a test.
+
+    So matches are taken for copies only if they are over twice as common as between the first's patients.
+    """
+    twins = first_twins(first)
+    owners = np.bincount(np.unique(np.column_stack([twins, first.patients]), axis=0)[:, 0])
+    return first.kind == "table" and identical.sum() <= 2 * (owners[twins] > 1).mean() * len(identical)
+
+
+def _groups(first: Dataset, second: Dataset) -> np.ndarray | None:
+    """Only the second's patients are tested, so only its ids are needed."""
+    if second.groups is None:
+        return None
+    own = (
+        [f"{NO_ID}{case} of the first)" for case in range(len(first))]
+        if first.groups is None
+        else first.groups
+    )
+    return np.array([*map(str, own), *map(str, second.groups)], dtype=object)
+
+
+def _features(first: np.ndarray | Pixels, second: np.ndarray | Pixels) -> np.ndarray | Pixels:
+    if isinstance(first, Pixels) and isinstance(second, Pixels):
+        digest = f"{first.stack_digest} {len(first.rows)} {second.stack_digest}"
+        return TwoStacks(first.path, np.concatenate([first.rows, second.rows]), digest, first, second)
+    return np.concatenate([first[:], second[:]])

@@ -1,0 +1,1 @@
+"""Tables of measurements: from a file's bytes to a dataset."""

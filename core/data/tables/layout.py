@@ -1,0 +1,171 @@
+"""Finds the table in a sheet of cells: its header and rows, without titles, blanks and footnotes."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mammobench.core.errors import InputError
+from mammobench.core.words import plural, quoted, some
+
+from .labels import side_of
+from .numbers import ANY_NUMBER, flags, parse_columns
+from .table import BLANKS, Table, key_of
+
+_AROUND = " \t\n\"'\u00a0\u200b\u202f\ufeff\x1a"
+_SAMPLE_ROWS = 120
+_FOOTER = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std|min|max|count)\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Every cell of a file, as text."""
+
+    columns: list[pa.ChunkedArray]
+    lines: np.ndarray
+    names: list[str] | None = None  # where the format keeps them apart from the cells
+    notes: tuple[str, ...] = ()
+
+
+def to_table(name: str, grid: Grid) -> Table:
+    sheet = _Sheet(grid)
+    rows = np.flatnonzero(sheet.filled.any(axis=0))
+    names, notes = grid.names, list(grid.notes)
+    if names is None and len(rows):
+        header, body = sheet.find(rows)
+        names = None if header is None else sheet.row(header)
+        if skipped := [grid.lines[row] for row in np.setdiff1d(rows, body, True) if row != header]:
+            notes.append(f"Skipped {plural(len(skipped), 'line')} of titles or notes: line {some(skipped)}.")
+        rows = body
+    if not len(rows):
+        raise InputError(f"{name} has no rows of data. Give a table with a row for each case.")
+    filled = sheet.filled[:, rows]
+    places = [place for place, used in enumerate(filled.any(axis=1)) if used or (names and names[place])]
+    if len(places) < 2:
+        raise InputError(
+            f"{name} has only one column, which starts with {quoted(sheet.row(rows[0])[places[0]])}. "
+            "A table needs an outcome and a measurement, separated by a comma, semicolon or tab."
+        )
+    last = places[-1]
+    if not (names and names[last]) and filled[last].sum() * 10 < len(rows):
+        row = rows[filled[last].argmax()]
+        raise InputError(
+            f"{name}, line {grid.lines[row]} has more cells than the other rows, ending in "
+            f"{quoted(sheet.row(row)[last])}. Remove the extra cell, put quotes around a cell that "
+            "holds the delimiter, or give that column a heading."
+        )
+    headings = _distinct([names[place] if names else "" for place in places], notes)
+    columns = parse_columns(headings, [sheet.column(place, rows) for place in places])
+    return Table(name, columns, grid.lines[rows], names is not None, tuple(notes))
+
+
+def unnamed(place: int) -> str:
+    return f"column {place + 1}"
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
+
+
+def _distinct(headings: list[str], notes: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    renamed = []
+    for place, heading in enumerate(headings):
+        name = " ".join(heading.split()) or unnamed(place)
+        while name in names:
+            name = f"{name} ({unnamed(place)})"
+            renamed.append(quoted(name))
+        names[name] = None
+    if renamed:
+        notes.append(f"Repeated headings were renamed: {some(renamed)}.")
+    return list(names)
+
+
+class _Sheet:
+    """The cells in one array, column after column, so that a wide table costs no more than a long one."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.lines, self.height, self.width = grid.lines, len(grid.lines), len(grid.columns)
+        chunks = [chunk for column in grid.columns for chunk in column.chunks]
+        self.cells = pc.utf8_trim(pa.chunked_array(chunks, pa.string()).combine_chunks(), _AROUND)
+        self.filled = (pc.binary_length(self.cells).to_numpy() > 0).reshape(self.width, self.height)
+
+    def row(self, row: int) -> list[str]:
+        return self.cells.take(np.arange(self.width) * self.height + row).to_pylist()
+
+    def column(self, place: int, rows: np.ndarray) -> pa.StringArray:
+        start = place * self.height
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+            return self.cells.slice(start + int(rows[0]), len(rows))
+        return self.cells.take(start + rows)
+
+    def find(self, rows: np.ndarray) -> tuple[int | None, np.ndarray]:
+        """The header's row, if there is one, and the rows of data."""
+        top = rows[:_SAMPLE_ROWS]
+        cells = self.cells.take((np.arange(self.width)[:, None] * self.height + top).ravel())
+        numbers = flags(pc.match_substring_regex(cells, ANY_NUMBER)).reshape(self.width, -1)
+        blanks = flags(pc.is_in(pc.ascii_lower(cells), pa.array(BLANKS))).reshape(self.width, -1)
+        words = ~numbers & ~blanks
+        sizes = self.filled[:, top].sum(axis=0)
+        wide = np.flatnonzero(sizes * 2 > np.median(sizes))
+        numeric = numbers[:, wide].sum(axis=1) >= np.maximum(words[:, wide].sum(axis=1), 1)
+        lead = words[numeric].sum(axis=0) - numbers[numeric].sum(axis=0)  # of words, where numbers belong
+        texts = np.flatnonzero(~numeric)
+        heads = [row for row in takewhile(lambda row: lead[row] >= 0, wide) if lead[row] > 0]
+        # A case with a stray word leads by one too, but its other words come again below.
+        heads[1:] = [
+            row for row in heads[1:] if lead[row] > 1 or self._is_new(rows[row:], texts) is not False
+        ]
+        if not heads and self._is_odd_header(rows[wide[0] :], texts):
+            heads = [wide[0]]
+        if not heads:
+            start = wide[0]
+            while start and lead[start - 1] < 0 and not words[numeric, start - 1].any():  # a row with gaps
+                start -= 1
+            return None, self._without_notes(rows[start:], None)
+        # Of a title, group headings, names and units, the names are the fullest, or else the last.
+        header = max(heads, key=lambda row: (sizes[row], row))
+        return top[header], self._without_notes(rows[heads[-1] + 1 :], top[header])
+
+    def _is_odd_header(self, rows: np.ndarray, texts: np.ndarray) -> bool:
+        """Whether the first row is a header of numbers, or one above a table of text."""
+        named = [cell for cell in self.row(rows[0]) if cell]
+        if len(named) > 3 and named in ([str(n + first) for n in range(len(named))] for first in (0, 1)):
+            return True
+        return len(set(named)) == len(named) and bool(self._is_new(rows, texts))
+
+    def _is_new(self, rows: np.ndarray, texts: np.ndarray) -> bool | None:
+        """Whether most of the first row's words are found nowhere below. None if no column can tell."""
+        cells, below, unseen = self.row(rows[0]), rows[1:5000], []
+        for place in texts[:20]:
+            values = {key_of(value) for value in pc.unique(self.column(place, below)).to_pylist()}
+            if (key := key_of(cells[place])) not in BLANKS and len(values) * 2 <= len(below):
+                unseen.append(key not in values and side_of(key) is None)
+        return sum(unseen) * 2 > len(unseen) if unseen else None
+
+    def _without_notes(self, rows: np.ndarray, header: int | None) -> np.ndarray:
+        """Drops comments, repeats of the header, and totals and footnotes at the end."""
+        if not len(rows):
+            return rows
+        first = self.column(int(self.filled[:, rows].any(axis=1).argmax()), rows)
+        skip = flags(pc.starts_with(first, "# "))
+        skip &= skip.sum() * 2 < len(rows)  # else they are ids
+        if header is not None:
+            names = self.row(header)
+            place = int(self.filled[:, header].argmax())
+            for at in np.flatnonzero(flags(pc.equal(self.column(place, rows), names[place])))[:1000]:
+                skip[at] |= self.row(rows[at]) == names
+        sizes = self.filled[:, rows].sum(axis=0)
+        # A site such as St Mary, or Patient 12, starts a case however many gaps follow.
+        usual = {_shape(text) for text in first[: min(len(rows) // 2, _SAMPLE_ROWS)].to_pylist()}
+        for at in range(len(rows) - 1, max(0, len(rows) - _SAMPLE_ROWS), -1):
+            text = first[at].as_py()
+            is_prose = re.search(r"[ :]", text) and side_of(text) is None and sizes[at] * 2 <= sizes.max()
+            apart = self.lines[rows[at]] - self.lines[rows[at - 1]] > 1 and sizes[at] == 1
+            if not (skip[at] or (is_prose and _shape(text) not in usual) or apart or _FOOTER.fullmatch(text)):
+                break
+            skip[at] = True
+        return rows[~skip]

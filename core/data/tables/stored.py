@@ -1,0 +1,101 @@
+"""A table on disk: a folder with its cells and the choices about them, which appears whole or not at all."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.rois.stored import staging
+from mammobench.core.data.stored_names import TABLE_MANIFEST, check_spelling, datasets_folder, name_from
+from mammobench.core.errors import InputError
+from mammobench.core.storage import Stored, read_manifest
+
+from .choices import Choices
+from .conversion import to_dataset
+from .numbers import parse_columns
+from .table import Table
+
+FORMAT = 1
+CELLS = "cells.parquet"
+
+
+def import_table(table: Table, choices: Choices, name: str | None = None) -> Dataset:
+    """Stores a table under `name`, by default its file's. The same table again may change its choices."""
+    if name is None:
+        name = name_from(Path(table.name).stem)
+    check_spelling(name)
+    table, target = replace(table, name=name), datasets_folder() / name
+    dataset = to_dataset(table, choices)
+    with staging() as folder:
+        write_table(folder, table, choices)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            folder.rename(target)
+        except OSError as error:
+            if not target.exists():
+                raise
+            if not ((target / TABLE_MANIFEST).exists() and _cells(read_stored(target)[0]) == _cells(table)):
+                raise InputError(
+                    f"The name '{name}' is taken by other data. "
+                    f"Choose another with `name=`, or delete {target} to replace it."
+                ) from error
+            (folder / TABLE_MANIFEST).replace(target / TABLE_MANIFEST)
+    return dataset
+
+
+def imported_table(name: str) -> tuple[Table, Choices]:
+    table, choices = read_stored(datasets_folder() / name)
+    return replace(table, name=name), choices
+
+
+def write_table(folder: Path, table: Table, choices: Choices) -> None:
+    from pyarrow import parquet
+
+    parquet.write_table(_cells(table), folder / CELLS, compression="zstd", write_page_checksum=True)
+    manifest = {
+        "format": FORMAT,
+        "name": table.name,
+        "has_header": table.has_header,
+        "lines": table.lines.tolist(),
+        "notes": table.notes,
+        "choices": asdict(choices),
+    }
+    (folder / TABLE_MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
+
+
+def read_stored(folder: Path) -> tuple[Table, Choices]:
+    return _read(folder, _from_manifest)
+
+
+def stored_name(folder: Path) -> str:
+    """It reads no cells."""
+    return _read(folder, lambda manifest, _: manifest["name"])
+
+
+def _read(folder: Path, build: Callable[[dict[str, Any], Path], Stored]) -> Stored:
+    fix = f"Delete {folder}, then import it again."
+    return read_manifest(folder / TABLE_MANIFEST, build, noun="table", newest=FORMAT, fix=fix)
+
+
+def _from_manifest(manifest: dict[str, Any], folder: Path) -> tuple[Table, Choices]:
+    from pyarrow import parquet
+
+    with parquet.ParquetFile(folder / CELLS, page_checksum_verification=True) as file:
+        cells = file.read()
+    if cells.num_rows != len(manifest["lines"]):
+        raise ValueError(f"{CELLS} does not hold the rows that {TABLE_MANIFEST} lists")
+    columns = parse_columns(cells.column_names, [each.combine_chunks() for each in cells.columns])
+    lines, notes, chosen = np.array(manifest["lines"]), tuple(manifest["notes"]), manifest["choices"]
+    return (
+        Table(manifest["name"], columns, lines, manifest["has_header"], notes),
+        Choices(chosen["target"], tuple(chosen["positive"]), chosen["group"], tuple(chosen["drop"])),
+    )
+
+
+def _cells(table: Table) -> pa.Table:
+    return pa.table([column.cells for column in table.columns], list(table.places))

@@ -1,0 +1,137 @@
+"""A table as it was read: named columns of text, before anyone has said what they are for."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mammobench.core.errors import unknown_name
+
+GAPS = ("", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", ".", "--", "–", "—", "\\n")
+# These are gaps among numbers and ids, but can be real categories: treatment "none", receptor "-".
+BLANKS = (*GAPS, "-", "none", "unknown", "missing")
+_FEW = 10
+_WHOLE = re.compile(r"(-?\d+)(?:[.,]00?|\.0{4,})(?:e\+0+)?")  # not 1.000, which may be a thousand
+
+
+def key_of(text: str) -> str:
+    """What stays the same when a label is typed in another case or with stray spaces, or 1 as 1.0."""
+    plain = " ".join(normalize("NFKC", text).casefold().split())
+    return whole[1] if (whole := _WHOLE.fullmatch(plain)) else plain
+
+
+def words_of(name: str) -> list[str]:
+    """patientID and Patient_id both give patient, id."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", normalize("NFC", name))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def find_heading(typed: str, headings: Sequence[str], among: Collection[str]) -> str:
+    """The one of `among` that is meant: by name, by its number in `headings` from 1, or in another case."""
+    if typed not in among and re.fullmatch(r"[0-9]{1,6}", typed) and 1 <= int(typed) <= len(headings):
+        typed = headings[int(typed) - 1]
+    alike = [typed] if typed in among else [name for name in among if words_of(name) == words_of(typed)]
+    if len(alike) != 1:
+        raise unknown_name("column", typed, among)
+    return alike[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A column read as words. The names are sorted, so codes do not depend on the order of the rows."""
+
+    names: tuple[str, ...]  # each in its commonest spelling
+    codes: np.ndarray  # each row's place in `names`, or -1 for a gap
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(zip(self.names, np.bincount(self.codes[self.codes >= 0]).tolist(), strict=True))
+
+    @property
+    def text(self) -> np.ndarray:
+        """Each row's label, empty for a gap."""
+        return np.array([*self.names, ""], dtype=object)[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: pa.StringArray  # as written, without the spaces around them
+    numbers: np.ndarray  # NaN where a cell is not a finite number
+    words: np.ndarray  # whether a cell is neither a number nor a blank
+    unclear: np.ndarray  # whether a cell, like 1,234, reads as two numbers and the file does not say which
+
+    def take(self, rows: np.ndarray) -> "Column":
+        return Column(
+            self.name, self.cells.take(rows), self.numbers[rows], self.words[rows], self.unclear[rows]
+        )
+
+    def labels(self, gaps: Iterable[str] = GAPS) -> Labels:
+        encoded = pc.dictionary_encode(self.cells)
+        spellings, places = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+        keys = [key_of(spelling) for spelling in spellings]
+        absent = {*gaps} | (set() if "+" in keys else {"-"})
+        names: dict[str, str] = {}
+        for _, spelling, key in sorted(zip((-np.bincount(places)).tolist(), spellings, keys, strict=True)):
+            if key not in absent:
+                names.setdefault(key, key if key.lstrip("-").isdigit() else " ".join(spelling.split()))
+        codes = {key: code for code, key in enumerate(sorted(names))}
+        return Labels(
+            tuple(names[key] for key in codes), np.array([codes.get(key, -1) for key in keys], int)[places]
+        )
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        """The numbers, without gaps."""
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        """A few stray words leave a column numeric. Grades such as 3, 4a, 4b and 5 are categories."""
+        words = int(self.words.sum())
+        if not words:
+            return True
+        if len(self.present) > words and words <= max(2, len(self.present) // 20):
+            return True
+        kinds = len(pc.unique(self.cells.filter(self.words)))
+        return len(np.unique(self.present)) > max(_FEW, kinds)
+
+    @cached_property
+    def has_few_values(self) -> bool:
+        return len(set(self.present[:100].tolist())) <= _FEW and len(self.labels().names) <= _FEW
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]  # their names are distinct
+    lines: np.ndarray  # where each row is in the file, from 1
+    has_header: bool
+    notes: tuple[str, ...] = ()  # what the reader skipped or assumed
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        return {column.name: place for place, column in enumerate(self.columns)}
+
+    def column(self, name: str) -> Column:
+        found = name if name in self.places else find_heading(name, list(self.places), self.places)
+        return self.columns[self.places[found]]
+
+    def take(self, rows: np.ndarray) -> "Table":
+        if len(rows) == len(self):
+            return self
+        return replace(self, columns=tuple(each.take(rows) for each in self.columns), lines=self.lines[rows])
+
+    def head(self, rows: int = 20) -> pd.DataFrame:
+        """The first rows as text, indexed by their line."""
+        cells = {column.name: column.cells[:rows].to_pylist() for column in self.columns}
+        return pd.DataFrame(cells, index=self.lines[:rows], dtype=object)

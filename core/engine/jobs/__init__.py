@@ -1,0 +1,1 @@
+"""Running a plan's tasks: the queue, local workers and clusters."""

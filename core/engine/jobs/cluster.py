@@ -1,0 +1,127 @@
+"""A dask.distributed cluster as the job manager's pool. Its workers need mammobench, but no shared folder."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Future
+from typing import Any
+
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.engine.hardware import Hardware, local_hardware
+from mammobench.core.engine.results import Problem
+from mammobench.core.engine.store import Store
+from mammobench.core.engine.tasks import Lane, Task
+from mammobench.core.errors import InputError
+
+from . import remote
+
+CONNECT_SECONDS = 10
+KEPT_DATASETS = 8
+GPU = "GPU"  # the resource that marks a worker with one
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise InputError("A cluster needs dask. Install it with: pip install distributed") from error
+        try:
+            self.client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No dask scheduler answers at {address}. Check the address, such as tcp://HOST:8786."
+            ) from error
+        try:
+            self.client.wait_for_workers(1, CONNECT_SECONDS)
+        except TimeoutError as error:
+            self.close()
+            raise InputError(f"The cluster has no worker. Start one with: dask worker {address}") from error
+        self.size = len(self._workers())
+        self._sent: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    def has_room(self, lane: Lane, running: Sequence[Lane]) -> bool:
+        quick = running.count("quick")
+        # A second quick task a worker hides the trip there and back.
+        return quick < 2 * self.size if lane == "quick" else len(running) - quick < self.size
+
+    def worker(self, lane: Lane) -> "Slot":
+        return Slot(self, lane)
+
+    def hardware(self, device: str) -> Hardware:
+        has_gpu = any(GPU in worker["resources"] for worker in self._workers())
+        if device in ("cuda", "mps") and not has_gpu:
+            raise InputError(f"No worker of the cluster has a GPU. Start one with --resources {GPU}=1.")
+        on_gpu = has_gpu and device != "cpu"
+        try:
+            return self.call(local_hardware, device if on_gpu else "cpu", on_gpu=on_gpu).result()
+        except InputError as error:
+            raise InputError(f"On the cluster: {error}") from error
+
+    def call(self, function: Callable[..., Any], *args: Any, on_gpu: bool, **options: Any) -> Any:
+        resources = {GPU: 1} if on_gpu else None
+        return self.client.submit(function, *args, pure=False, resources=resources, **options)
+
+    def data(self, dataset: Dataset) -> Any:
+        """What a fit sees of the dataset, and no name or id. Each worker gets it once."""
+        with self._lock:
+            sent = self._sent.pop(dataset.digest, None)
+            if sent is None or sent.status != "finished":  # every worker that held it may have died
+                (sent,) = self.client.scatter([remote.anonymous(dataset)], hash=False)
+            self._sent[dataset.digest] = sent
+            if len(self._sent) > KEPT_DATASETS:
+                del self._sent[next(iter(self._sent))]
+            return sent
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _workers(self) -> list[dict[str, Any]]:
+        return list(self.client.scheduler_info(n_workers=-1)["workers"].values())
+
+
+class Slot:
+    """One task's place on the cluster. dask chooses the worker, and another if that one dies."""
+
+    def __init__(self, cluster: Cluster, lane: Lane) -> None:
+        self.cluster, self.lane = cluster, lane
+        self._remote: Any = None
+        self._killed = False
+
+    def run(self, task: Task, store: Store) -> Future[dict[str, Problem]]:
+        future: Future[dict[str, Problem]] = Future()
+        threading.Thread(target=self._see_through, args=(task, store, future), daemon=True).start()
+        return future
+
+    def kill(self) -> None:
+        self._killed = True
+        if self._remote is not None:
+            self._remote.cancel()
+
+    def _see_through(self, task: Task, store: Store, future: Future) -> None:
+        from distributed import KilledWorker
+
+        try:
+            future.set_result(self._there_and_back(task, store))
+        except (KilledWorker, CancelledError) as error:
+            future.set_exception(BrokenExecutor(str(error)))
+        except Exception as error:
+            future.set_exception(error)
+
+    def _there_and_back(self, task: Task, store: Store) -> dict[str, Problem]:
+        dataset = task.stage.dataset
+        shared = {task.needs: record} if task.needs and (record := store.scratch.get(task.needs)) else {}
+        on_gpu = task.hardware is not None and task.hardware.device != "cpu"
+        self._remote = self.cluster.call(
+            remote.run,
+            remote.pack(task, shared),
+            self.cluster.data(dataset),
+            priority=int(self.lane == "quick"),
+            on_gpu=on_gpu,
+        )
+        if self._killed:  # while the data was on its way
+            self._remote.cancel()
+        problems, results, scratch = self._remote.result()
+        store.results.put_all(results, dataset.digest)
+        store.scratch.put_all(scratch, dataset.digest)
+        return problems

@@ -1,0 +1,1 @@
+"""The catalogue's entries. Importing them loads no estimator."""

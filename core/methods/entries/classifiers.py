@@ -1,0 +1,353 @@
+"""The catalogue's classical classifiers."""
+
+import math
+from typing import Any
+
+from mammobench.core.methods.spec import Classifier, Params, Setup
+from mammobench.core.options import Param
+
+C = Param(
+    name="C",
+    label="C",
+    help="How closely to fit the training cases. Small values give a simpler model.",
+    default=1.0,
+    number=float,
+    low=1e-4,
+    high=1e4,
+    log=True,
+)
+CLASS_WEIGHT = Param(
+    name="class_weight",
+    label="Class weights",
+    help="'balanced' makes the rarer class count as much as the common one.",
+    default="none",
+    words=("none", "balanced"),
+)
+TREES = Param(
+    name="trees",
+    label="Trees",
+    help="How many trees are grown.",
+    default=100,
+    number=int,
+    low=1,
+    high=2000,
+    log=True,
+)
+
+
+def _class_weight(params: Params) -> str | None:
+    return "balanced" if params["class_weight"] == "balanced" else None
+
+
+def _logistic(params: Params, setup: Setup) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(
+        C=params["C"],
+        class_weight=_class_weight(params),
+        solver=params["solver"],
+        max_iter=5000,
+        random_state=setup.seed,
+    )
+
+
+def _naive_bayes(params: Params, setup: Setup) -> Any:
+    from sklearn.naive_bayes import GaussianNB
+
+    return GaussianNB(var_smoothing=params["smoothing"])
+
+
+def _lda(params: Params, setup: Setup) -> Any:
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    if params["shrinkage"] == 0:
+        return LinearDiscriminantAnalysis()
+    return LinearDiscriminantAnalysis(solver="lsqr", shrinkage=params["shrinkage"])
+
+
+def _knn(params: Params, setup: Setup) -> Any:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    return KNeighborsClassifier(n_neighbors=params["neighbours"], weights=params["weights"])
+
+
+def _linear_svc(params: Params, setup: Setup) -> Any:
+    from sklearn.svm import LinearSVC
+
+    dual = True if params["solver"] == "dual" else "auto"
+    return LinearSVC(C=params["C"], class_weight=_class_weight(params), dual=dual, random_state=setup.seed)
+
+
+def _svm_linear(params: Params, setup: Setup) -> Any:
+    from sklearn.svm import SVC
+
+    return SVC(kernel="linear", C=params["C"], class_weight=_class_weight(params))
+
+
+def _svm_rbf(params: Params, setup: Setup) -> Any:
+    from sklearn.svm import SVC
+
+    return SVC(C=params["C"], gamma=params["gamma"], class_weight=_class_weight(params))
+
+
+def _random_forest(params: Params, setup: Setup) -> Any:
+    from mammobench.core.methods.estimators.forest import LeanForest
+
+    return LeanForest(
+        n_estimators=params["trees"],
+        max_depth=None if params["depth"] == "unlimited" else params["depth"],
+        max_features=None if params["max_features"] == "all" else params["max_features"],
+        class_weight=_class_weight(params),
+        random_state=setup.seed,
+    )
+
+
+def _xgboost(params: Params, setup: Setup) -> Any:
+    from xgboost import XGBClassifier
+
+    return XGBClassifier(
+        n_estimators=params["trees"],
+        max_depth=params["depth"],
+        learning_rate=params["learning_rate"],
+        scale_pos_weight=params["disease_weight"],
+        n_jobs=1,
+        random_state=setup.seed,
+    )
+
+
+LOGISTIC = Classifier(
+    name="logistic",
+    label="Logistic regression",
+    explanation="Weighs the features into one sum, and turns that into a probability. "
+    "It is the usual first model in medicine, and hard to beat on small tables.",
+    params=(
+        C,
+        CLASS_WEIGHT,
+        Param(
+            name="solver",
+            label="Solver",
+            help="'liblinear' was scikit-learn's default until 2019; it also shrinks the intercept.",
+            default="lbfgs",
+            words=("lbfgs", "liblinear"),
+        ),
+    ),
+    build=_logistic,
+    seconds=lambda rows, columns, params: 0.002 + 3e-8 * rows * (columns + 20),
+    unscaled_slowdown=50,
+    ranks_features=True,
+)
+
+CLASSICAL = (
+    LOGISTIC,
+    Classifier(
+        name="naive-bayes",
+        label="Naive Bayes",
+        explanation="Fits a bell curve to each feature in each class, as if the features were unrelated. "
+        "It is very fast, and overconfident when they are correlated.",
+        params=(
+            Param(
+                name="smoothing",
+                label="Smoothing",
+                help="The share of the largest variance that is added to every feature's variance.",
+                default=1e-9,
+                number=float,
+                low=1e-12,
+                high=1,
+                log=True,
+            ),
+        ),
+        build=_naive_bayes,
+        seconds=lambda rows, columns, params: 0.001 + 1e-8 * rows * columns,
+    ),
+    Classifier(
+        name="lda",
+        label="LDA",
+        explanation="Linear discriminant analysis finds the direction that best separates the class means. "
+        "It assumes that both classes have the same spread.",
+        params=(
+            Param(
+                name="shrinkage",
+                label="Shrinkage",
+                help="Pulls the covariance toward no correlation, which helps with many features.",
+                default=0.0,
+                number=float,
+                low=0,
+                high=1,
+            ),
+        ),
+        build=_lda,
+        seconds=lambda rows, columns, params: (
+            0.0015
+            + 3e-8 * rows * columns
+            + 3e-10 * (columns**3 if params["shrinkage"] else rows * columns * min(rows, columns))
+        ),
+        ranks_features=True,
+    ),
+    Classifier(
+        name="knn",
+        label="kNN",
+        explanation="The k nearest training cases vote on each new case. "
+        "It learns no formula, so it depends on how the features are scaled.",
+        params=(
+            Param(
+                name="neighbours",
+                label="Neighbours",
+                help="How many of the nearest training cases vote.",
+                default=5,
+                number=int,
+                low=1,
+                high=200,
+                log=True,
+            ),
+            Param(
+                name="weights",
+                label="Votes",
+                help="'distance' gives nearer neighbours more say.",
+                default="uniform",
+                words=("uniform", "distance"),
+            ),
+        ),
+        build=_knn,
+        fewest_cases="neighbours",
+        seconds=lambda rows, columns, params: 0.003 + rows * (rows / 4 + 500) * (1e-9 + 5e-11 * columns),
+    ),
+    Classifier(
+        name="linear-svc",
+        label="LinearSVC",
+        explanation="A linear support vector machine with a squared hinge loss, solved by liblinear. "
+        "It copes with many cases, but needs scaled features to converge.",
+        params=(
+            C,
+            CLASS_WEIGHT,
+            Param(
+                name="solver",
+                label="Solver",
+                help="'dual' was scikit-learn's default until 2024; it struggles on unscaled features.",
+                default="auto",
+                words=("auto", "dual"),
+            ),
+        ),
+        build=_linear_svc,
+        seconds=lambda rows, columns, params: 0.001 + 1.5e-7 * rows * columns,
+        unscaled_slowdown=5,
+        probabilities=False,
+        ranks_features=True,
+    ),
+    Classifier(
+        name="svm-linear",
+        label="Linear SVM",
+        explanation="Finds the flat boundary with the widest margin between the classes. "
+        "Only the cases near that boundary shape it.",
+        params=(C, CLASS_WEIGHT),
+        build=_svm_linear,
+        seconds=lambda rows, columns, params: (
+            0.002 + rows**2 * (8e-9 + 3e-10 * columns) * max(1, params["C"]) ** 0.5
+        ),
+        unscaled_slowdown=150,
+        probabilities=False,
+        ranks_features=True,
+    ),
+    Classifier(
+        name="svm-rbf",
+        label="RBF SVM",
+        explanation="A support vector machine whose Gaussian kernel lets the boundary curve. "
+        "Its cost grows with the square of the number of cases.",
+        params=(
+            C,
+            Param(
+                name="gamma",
+                label="Gamma",
+                help="How local each case's influence is. 'scale' sets it from the features' variance.",
+                default="scale",
+                number=float,
+                low=1e-6,
+                high=100,
+                log=True,
+                words=("scale",),
+            ),
+            CLASS_WEIGHT,
+        ),
+        build=_svm_rbf,
+        seconds=lambda rows, columns, params: 0.002 + rows**2 * (1e-8 + 4e-10 * columns),
+        probabilities=False,
+    ),
+    Classifier(
+        name="random-forest",
+        label="Random forest",
+        explanation="Averages many decision trees, each grown on a resample of the cases. "
+        "It needs no scaling and little tuning.",
+        params=(
+            TREES,
+            Param(
+                name="depth",
+                label="Depth",
+                help="The most questions that a tree may ask of one case.",
+                default="unlimited",
+                number=int,
+                low=1,
+                high=50,
+                words=("unlimited",),
+            ),
+            Param(
+                name="max_features",
+                label="Max features",
+                help="How many features each split may choose from. 'sqrt' is the root of their number.",
+                default="sqrt",
+                number=int,
+                low=1,
+                high=100,
+                words=("sqrt", "log2", "all"),
+            ),
+            CLASS_WEIGHT,
+        ),
+        build=_random_forest,
+        seconds=lambda rows, columns, params: (
+            params["trees"] * (1e-4 + 5e-9 * rows * math.log2(rows) ** 2 * math.sqrt(columns))
+        ),
+        ranks_features=True,
+    ),
+    Classifier(
+        name="xgboost",
+        label="XGBoost",
+        explanation="Adds small trees one by one, each correcting the errors of those before it. "
+        "It often wins on large tables.",
+        params=(
+            TREES,
+            Param(
+                name="depth",
+                label="Depth",
+                help="The most questions that a tree may ask of one case.",
+                default=6,
+                number=int,
+                low=1,
+                high=20,
+            ),
+            Param(
+                name="learning_rate",
+                label="Learning rate",
+                help="How much of each new tree is added.",
+                default=0.3,
+                number=float,
+                low=0.001,
+                high=1,
+                log=True,
+            ),
+            Param(
+                name="disease_weight",
+                label="Disease weight",
+                help="How many other cases one case of the disease counts for.",
+                default=1.0,
+                number=float,
+                low=0.01,
+                high=100,
+                log=True,
+            ),
+        ),
+        build=_xgboost,
+        seconds=lambda rows, columns, params: (
+            0.005 + params["trees"] * (1e-4 + columns * (4e-9 * rows + 2e-8 * min(rows, 3000)))
+        ),
+        libraries=("xgboost",),
+        ranks_features=True,
+    ),
+)

@@ -1,0 +1,276 @@
+"""The networks' catalogue entries. torch is imported only when one of them is built."""
+
+from dataclasses import replace
+from typing import Any
+
+from mammobench.core.methods.deep.ssae_sizes import batch_size_for, hidden_sizes
+from mammobench.core.methods.spec import IMAGES, Arrays, Classifier, Params, Reducer, Setup
+from mammobench.core.options import Param
+
+EPOCHS = Param(
+    name="epochs",
+    label="Epochs",
+    help="Passes over the training cases.",
+    default=15,
+    number=int,
+    low=1,
+    high=200,
+)
+LEARNING_RATE = Param(
+    name="learning_rate",
+    label="Learning rate",
+    help="The size of the optimiser's steps, at the peak of the schedule.",
+    default=0.02,
+    number=float,
+    low=1e-6,
+    high=1,
+    log=True,
+)
+BATCH_SIZE = Param(
+    name="batch_size",
+    label="Batch size",
+    help="Cases per optimiser step. Smaller batches need less memory.",
+    default=64,
+    number=int,
+    low=2,
+    high=1024,
+    log=True,
+)
+INPUT_SIZE = Param(
+    name="input_size",
+    label="Input size",
+    help="The side, in pixels, that each ROI is resized to. Time grows with its square.",
+    default=128,
+    number=int,
+    low=32,
+    high=448,
+)
+PATCHED_INPUT_SIZE = replace(
+    INPUT_SIZE, default=224, help=f"{INPUT_SIZE.help} It is rounded to whole patches of 14 pixels."
+)
+WEIGHT_DECAY = Param(
+    name="weight_decay",
+    label="Weight decay",
+    help="How strongly each step shrinks the weights.",
+    default=0.05,
+    number=float,
+    low=0,
+    high=1,
+)
+HIDDEN_1 = Param(
+    name="hidden_1",
+    label="First hidden layer",
+    help="Its units. 'auto' is a quarter of the inputs, from 64 to 4,096.",
+    default="auto",
+    number=int,
+    low=2,
+    high=8192,
+    log=True,
+    words=("auto",),
+)
+PRETRAINED = ("torch", "transformers")
+
+
+def _ssae(params: Any, setup: Setup) -> Any:
+    from mammobench.core.methods.deep.ssae import SSAE
+
+    return SSAE(**params, seed=setup.seed, device=setup.device)
+
+
+def _cnn(params: Any, setup: Setup) -> Any:
+    from mammobench.core.methods.deep.cnn import CNN
+
+    return CNN(**params, seed=setup.seed, device=setup.device)
+
+
+def _fine_tuned(backbone: str, params: Any, setup: Setup) -> Any:
+    from mammobench.core.methods.deep.finetuned import FineTuned
+
+    return FineTuned(backbone=backbone, **params, seed=setup.seed, device=setup.device)
+
+
+def _dinov2(params: Params, setup: Setup) -> Any:
+    from mammobench.core.methods.deep.embedding import DinoV2Embedding
+
+    return DinoV2Embedding(input_size=int(params["input_size"]), device=setup.device)
+
+
+def _loss(fitted: Any) -> Arrays:
+    return {"loss": fitted.loss_}
+
+
+def _ssae_diagnostics(fitted: Any) -> Arrays:
+    return {
+        "loss": fitted.loss_,
+        "pretrain_loss_1": fitted.pretrain_loss_1_,
+        "pretrain_loss_2": fitted.pretrain_loss_2_,
+        "activation": fitted.activation_,
+    }
+
+
+def _ssae_seconds(rows: int, columns: int, params: Any) -> float:
+    first, second = hidden_sizes(columns, params["hidden_1"], params["hidden_2"])
+    weights = first * (columns + second)
+    steps = rows / batch_size_for(columns, params["batch_size"])
+    epoch = steps * (3e-4 + 1.2e-9 * weights) + rows * 1e-11 * weights
+    return epoch * (2 * params["pretrain_epochs"] + params["epochs"])
+
+
+def _area(params: Any, side: int) -> float:
+    return (params["input_size"] / side) ** 2
+
+
+NETWORKS: tuple[Classifier, ...] = (
+    Classifier(
+        name="ssae",
+        label="SSAE",
+        explanation="A stacked sparse autoencoder first learns, one layer at a time and without labels, to "
+        "redraw its input from a few active units. The layers are then fine-tuned together to tell the "
+        "classes apart.",
+        params=(
+            HIDDEN_1,
+            replace(
+                HIDDEN_1,
+                name="hidden_2",
+                label="Second hidden layer",
+                help="Its units. 'auto' is an eighth of the first layer, and at least 32.",
+            ),
+            Param(
+                name="sparsity_target",
+                label="Sparsity target",
+                help="The mean activation that pretraining asks of each hidden unit.",
+                default=0.05,
+                number=float,
+                low=0.001,
+                high=0.5,
+                log=True,
+            ),
+            Param(
+                name="sparsity_weight",
+                label="Sparsity weight",
+                help="The cost of missing the target, beside the error of redrawing. 0 turns it off.",
+                default=0.01,
+                number=float,
+                low=0,
+                high=10,
+            ),
+            replace(
+                EPOCHS,
+                name="pretrain_epochs",
+                label="Pretraining epochs",
+                help="Passes over the training cases for each layer, without labels. 0 skips pretraining.",
+                default=10,
+                low=0,
+            ),
+            replace(EPOCHS, default=20, help="Passes over the training cases in fine-tuning."),
+            replace(
+                LEARNING_RATE,
+                help="The size of Adam's steps. 'auto' runs from 0.0001 for pixels to 0.01 for tables.",
+                default="auto",
+                words=("auto",),
+            ),
+            replace(
+                BATCH_SIZE,
+                help="Cases per optimiser step. 'auto' is 128 for pixels and 32 for tables.",
+                default="auto",
+                words=("auto",),
+            ),
+        ),
+        build=_ssae,
+        seconds=_ssae_seconds,
+        diagnostics=_ssae_diagnostics,
+        libraries=("torch",),
+        network=True,
+    ),
+    Classifier(
+        name="cnn",
+        label="CNN",
+        explanation="A convolutional network slides small learned filters over the ROI, five layers deep, "
+        "and classifies what they find. It starts from random weights, so it needs many cases.",
+        inputs=IMAGES,
+        params=(
+            EPOCHS,
+            LEARNING_RATE,
+            BATCH_SIZE,
+            Param(
+                name="dropout",
+                label="Dropout",
+                help="The share of units switched off at each training step.",
+                default=0.5,
+                number=float,
+                low=0,
+                high=0.9,
+            ),
+            Param(
+                name="dropout_layers",
+                label="Dropout after",
+                help="The dense layers only, or the convolutions too, as in the DDSM comparison study.",
+                default="dense",
+                words=("dense", "all"),
+            ),
+        ),
+        build=_cnn,
+        seconds=lambda rows, columns, params: rows * params["epochs"] / 280,
+        diagnostics=_loss,
+        libraries=("torch",),
+        network=True,
+        wants_pictures=True,
+    ),
+    Classifier(
+        name="resnet18-finetuned",
+        label="Fine-tuned ResNet-18",
+        explanation="A residual network that learned from a million everyday photographs is retrained on "
+        "turned and mirrored ROIs. It already knows edges and textures, so it needs far fewer cases than a "
+        "new network.",
+        inputs=IMAGES,
+        params=(
+            replace(EPOCHS, default=8),
+            replace(LEARNING_RATE, default=5e-4),
+            replace(BATCH_SIZE, default=32),
+            INPUT_SIZE,
+            WEIGHT_DECAY,
+        ),
+        build=lambda params, setup: _fine_tuned("resnet18", params, setup),
+        seconds=lambda rows, columns, params: 5 + rows * (params["epochs"] + 0.7) * _area(params, 128) / 90,
+        diagnostics=_loss,
+        libraries=PRETRAINED,
+        network=True,
+        wants_pictures=True,
+    ),
+    Classifier(
+        name="dinov2-finetuned",
+        label="Fine-tuned DINOv2",
+        explanation="A vision transformer that learned from photographs without labels is retrained on "
+        "turned and mirrored ROIs. It is by far the slowest method here, and is meant for a GPU.",
+        inputs=IMAGES,
+        params=(
+            replace(EPOCHS, default=10),
+            replace(LEARNING_RATE, default=2e-5),
+            replace(BATCH_SIZE, default=32),
+            PATCHED_INPUT_SIZE,
+            WEIGHT_DECAY,
+        ),
+        build=lambda params, setup: _fine_tuned("dinov2", params, setup),
+        seconds=lambda rows, columns, params: 5 + rows * (params["epochs"] + 0.7) * _area(params, 224) / 5,
+        diagnostics=_loss,
+        libraries=PRETRAINED,
+        network=True,
+        wants_pictures=True,
+    ),
+)
+
+DINOV2 = Reducer(
+    name="dinov2",
+    label="DINOv2 features",
+    explanation="A vision transformer that learned from photographs describes each ROI with 768 numbers. It "
+    "learns nothing from the mammograms, so the numbers are computed once and serve every split.",
+    inputs=IMAGES,
+    params=(PATCHED_INPUT_SIZE,),
+    build=_dinov2,
+    seconds=lambda rows, columns, params: 5 + rows * _area(params, 224) / 20,
+    width=lambda columns, count: 768,
+    libraries=PRETRAINED,
+    network=True,
+    per_case=True,
+    classifier_defaults={"logistic": {"C": 0.003}},
+)

@@ -1,0 +1,1 @@
+"""The classical estimators that scikit-learn lacks."""

@@ -1,0 +1,203 @@
+"""What this process has in memory and running: datasets, plans, runs, prefetch and forgetting."""
+
+import os
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from .data import registry, second_file, uploads
+from .data.dataset import Dataset
+from .data.reading import Reading
+from .engine.combinations import Combination
+from .engine.experiment import Experiment
+from .engine.jobs.job import Job
+from .engine.jobs.manager import JobManager
+from .engine.plan import MAX_FITS, Plan
+from .engine.results import Results
+from .engine.settings import Settings
+from .engine.sliders import neighbours
+from .engine.store import open_store
+from .errors import InputError
+from .memory import MEMORY, remembered
+from .storage import cache_folder
+
+AUTO_SECONDS = 20  # longer work waits to be asked for
+CHEAP_ROW_SECONDS = 2
+PREFETCH_DELAY_SECONDS = 0.4  # so that the page which asked is drawn first
+VISITOR_FITS = 30_000  # so that one visitor cannot tie up a shared server
+
+
+@dataclass
+class Watch:
+    """A visitor's wait for one plan, of which the job may be only the cheap part."""
+
+    plan: Plan
+    job: Job
+    stopped: bool = False
+    final: Results | None = field(default=None, repr=False)
+
+
+class Workspace:
+    """Its workers run in `jobs` local processes, or on the dask cluster at the `scheduler`'s address."""
+
+    memory = MEMORY
+
+    def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
+        self._place = cache_folder(), jobs, scheduler
+        self._manager: JobManager | None = None
+        self._lock = threading.Lock()
+        self._planner = ThreadPoolExecutor(1, "mammobench prefetch")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def manager(self) -> JobManager:
+        """Started on first use, so that saved comparisons open even where the store does not."""
+        with self._lock:
+            folder, jobs, scheduler = self._place
+            self._manager = self._manager or JobManager(open_store(folder), jobs, scheduler)
+            return self._manager
+
+    def close(self) -> None:
+        self._planner.shutdown(cancel_futures=True)
+        if self._manager:
+            self._manager.close()
+
+    def run(self, dataset: Dataset, settings: Settings) -> Results:
+        """Waits for every result."""
+        job = self.manager.submit(self.manager.plan(Experiment(dataset, settings), MAX_FITS))
+        try:
+            return self.manager.results(job)
+        finally:
+            self.manager.cancel(job)  # on Ctrl-C; a finished job has nothing to cancel
+
+    def plan(self, dataset: Dataset, settings: Settings) -> Plan:
+        """A visitor's plan, which all who make the same request share."""
+        key = self.plan, dataset, settings
+        return self.memory.get(key) or self.memory.keep(
+            key, self.manager.plan(Experiment(dataset, settings), VISITOR_FITS)
+        )
+
+    @staticmethod
+    @remembered
+    def closer_look(plan: Plan, combination: Combination) -> Plan:
+        return plan.closer_look(combination)
+
+    def finished(self, plan: Plan) -> Results | None:
+        """The plan's whole results, if a visitor has seen them."""
+        return self.memory.get((self.finished, plan))
+
+    def watch(self, plan: Plan) -> Watch:
+        """Joins the plan's run, or else starts as much of it as may start unasked."""
+        job = self.manager.deliberate_job(plan) or self.manager.submit(self._unasked_part(plan), "watched")
+        return Watch(plan, job)
+
+    def start(self, plan: Plan) -> Watch:
+        """Runs all of the plan, whether or not anyone goes on watching."""
+        return Watch(plan, self.manager.deliberate_job(plan) or self.manager.submit(plan, "deliberate"))
+
+    def stop(self, watch: Watch) -> None:
+        watch.stopped = True
+        self.manager.cancel(watch.job)
+
+    def leave(self, watch: Watch) -> None:
+        if watch.job.purpose == "watched":
+            self.manager.cancel(watch.job)
+
+    def so_far(self, watch: Watch) -> Results:
+        has_ended = watch.job.wait(0)
+        results = watch.final or watch.plan.results(self.manager.store, dict(watch.job.problems))
+        if not has_ended or results.pending:
+            return results
+        if not watch.job.problems:
+            return self.memory.keep((self.finished, watch.plan), results)
+        watch.final = results  # only for this visit: the next may find the weights, or more memory
+        return results
+
+    def _unasked_part(self, plan: Plan) -> Plan:
+        """Everything if that is quick, else the cheap rows, else nothing."""
+        if self.manager.estimate(plan) <= AUTO_SECONDS:
+            return plan
+        cheap = plan.cheap_part(CHEAP_ROW_SECONDS)
+        return cheap if self.manager.estimate(cheap) <= AUTO_SECONDS else plan.cheap_part(0)
+
+    def prefetch(self, dataset: Dataset, settings: Settings) -> None:
+        """While the workers are idle, computes the cheap rows one slider step away. Once a request."""
+        if not self.memory.get(key := (self.prefetch, self.plan(dataset, settings))):
+            self.memory.keep(key, True)
+            self._planner.submit(self._prefetch, dataset, neighbours(dataset, settings))
+
+    def _prefetch(self, dataset: Dataset, nearby: list[Settings]) -> None:
+        time.sleep(PREFETCH_DELAY_SECONDS)
+        for settings in reversed(nearby):  # the latest spare job runs first
+            with suppress(InputError):  # a step that the data is too small for
+                cheap = self.plan(dataset, settings).cheap_part(CHEAP_ROW_SECONDS)
+                if 0 < self.manager.estimate(cheap) <= AUTO_SECONDS:
+                    self.manager.submit(cheap, "spare")
+
+    def finish_planning(self) -> None:
+        """Waits until every prefetch asked for so far is with the job manager, which can then cancel it."""
+        self._planner.submit(lambda: None).result()
+
+    @staticmethod
+    @remembered
+    def dataset(listed: registry.Listed) -> Dataset:
+        return registry.load(listed.name, Reading(task=listed.task))
+
+    upload = staticmethod(remembered(uploads.open_upload))
+
+    @staticmethod
+    @remembered
+    def with_second(first: Dataset, first_token: str, token: str) -> Dataset:
+        joined = second_file.with_upload(first, token)
+        for each in filter(None, (first_token, token)):
+            uploads.note_joined(each, joined.digest)
+        return joined
+
+    def erase(self, token: str) -> set[str]:
+        """Deletes an upload, its running work, its results and all that memory holds of it.
+
+        Returns the digests of the datasets that are gone.
+        """
+        digests = uploads.joined_digests(token)
+        with suppress(InputError):  # damaged, or deleted in another tab
+            digests |= {self.upload(token, each.task).digest for each in uploads.listed(token)}
+        uploads.delete(token)
+        self.finish_planning()  # or a prefetch would compute the results again after they are gone
+        for digest in digests:
+            self.manager.forget(digest)
+        self.memory.forget(
+            lambda part: part == token if isinstance(part, str) else _digest_of(part) in digests
+        )
+        return digests
+
+
+def _digest_of(part: object) -> str | None:
+    return part.digest if isinstance(part, Dataset) and part.salt else None
+
+
+_shared: dict[tuple[Path, int | None, str | None], Workspace] = {}
+_shared_lock = threading.Lock()
+
+
+def workspace(jobs: int | None = None, scheduler: str | None = None) -> Workspace:
+    """This process's workspace, whose workers stay warm from one request to the next."""
+    with _shared_lock:
+        key = cache_folder(), jobs, scheduler or os.environ.get("MAMMOBENCH_SCHEDULER")
+        if key not in _shared:
+            _shared[key] = Workspace(*key[1:])
+        return _shared[key]
+
+
+def close_workspaces() -> None:
+    with _shared_lock:
+        while _shared:
+            _shared.popitem()[1].close()

@@ -1,0 +1,1 @@
+"""What one page draws. Controls that several pages share are in `widgets`."""

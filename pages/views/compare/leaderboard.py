@@ -1,0 +1,102 @@
+"""The Compare page's leaderboard tab."""
+
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import streamlit as st
+
+from mammobench.core.analysis.compare.headline import show
+from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.engine.results import Results
+from mammobench.core.memory import remembered
+from mammobench.pages.widgets import keys
+from mammobench.pages.widgets.board import board, method_choices
+
+_COUNTS = {
+    "tp": ("Found", "True positives: cases with the disease that were found."),
+    "fn": ("Missed", "False negatives: cases with the disease that were missed."),
+    "fp": ("False alarms", "False positives: cases without the disease that were flagged."),
+    "tn": ("Cleared", "True negatives: cases without the disease that were cleared."),
+}
+
+
+def show_leaderboard(results: Results, metric: str) -> None:
+    help_ = "Each column's heading explains it."
+    more = st.toggle(
+        "All metrics, spread over splits and fit time", key=keys.MORE_COLUMNS, help=help_, **keys.KEPT
+    )
+    places, shown, config = _columns(results, metric, more)
+
+    def chose_rows() -> None:
+        picked = set(places[st.session_state[keys.LEADERBOARD].selection.rows])
+        st.session_state[keys.CURVES] = [
+            name for name, place in method_choices(results).items() if place in picked
+        ]
+
+    st.dataframe(
+        shown,
+        column_config=config,
+        hide_index=True,
+        placeholder="–",
+        key=keys.LEADERBOARD,
+        on_select=chose_rows,
+        height=min(38 + 35 * len(shown), 458),
+    )
+    st.caption("Click a heading to sort. Tick rows to draw them under **ROC curves**.")
+
+
+@remembered
+def _columns(results: Results, metric: str, more: bool) -> tuple[pd.Index, pa.Table, dict[str, Any]]:
+    """The rows' places in the results, their cells as Streamlit sends them, and how to show each column."""
+    table = board(results, metric)
+    # The baseline goes first, so that it is in view without scrolling.
+    rows = pd.concat(
+        [table.loc[[BASELINE]], table[(table.index != BASELINE) & (table["status"] != "skipped")]]
+    )
+    values: dict[str, Any] = {}
+    config: dict[str, Any] = {}
+
+    def add(label: str, cells: Any, help_: str, number: str | None = None, **style: Any) -> None:
+        values[label] = cells
+        if number:
+            config[label] = st.column_config.NumberColumn(help=help_, format=number)
+        else:
+            config[label] = st.column_config.TextColumn(help=help_, **style)
+
+    def add_metric(name: str, column: str, label: str, help_: str) -> None:
+        share = METRICS[name].share
+        add(label, rows[column] * (100 if share else 1), help_, "%.1f%%" if share else "%.3f")
+
+    def add_interval(name: str, label: str) -> None:
+        ends = zip(rows[f"{name}_low"], rows[f"{name}_high"], strict=True)
+        cells = [None if pd.isna(low) else f"{show(name, low)} to {show(name, high)}" for low, high in ends]
+        add(label, cells, f"Where the {METRICS[name].label} on new patients is likely to lie.")
+
+    add("Method", rows["method"], "The reducer, its feature count, and the classifier.", width=290)
+    for name in METRICS if more else dict.fromkeys([*HEADLINE_METRICS, metric]):
+        add_metric(name, name, METRICS[name].label, METRICS[name].help)
+        if name in HEADLINE_METRICS and (more or name == metric):
+            add_interval(name, f"{METRICS[name].label}, 95% interval" if more else "95% interval")
+    verdicts = rows["tied_with_best"].astype(object).map({True: "Not told apart", False: "Behind"})
+    verdicts[rows["expected_of_best"].notna()] = "★ Best"
+    add(
+        "Against best",
+        verdicts,
+        "“Not told apart” means that the data cannot show a gap, not that there is none.",
+    )
+    if more:
+        for name, (label, help_) in _COUNTS.items():
+            add(label, rows[name].astype(float), help_, "%.1f" if rows[name].dtype == float else "%d")
+        for name in HEADLINE_METRICS:
+            add_metric(
+                name, f"{name}_sd", f"{METRICS[name].label} SD", "The standard deviation over the splits."
+            )
+        fits = [results.outcomes[place].fits if place != BASELINE else () for place in rows.index]
+        seconds = [sum(fit.seconds for fit in each) / len(each) if each else None for each in fits]
+        add("Fit time", seconds, "For one split: the classifier, and the reducer that it shares.", "%.3f s")
+        add("Parameters", rows["params"], "Every value used.")
+    if (rows["note"].iloc[1:] != "").any():
+        add("Note", rows["note"].where(rows.index != BASELINE, ""), "Why a value is empty, or doubtful.")
+    return rows.index, pa.Table.from_pandas(pd.DataFrame(values), preserve_index=False), config

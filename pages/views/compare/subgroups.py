@@ -1,0 +1,71 @@
+"""The Compare page's results within each value of a column."""
+
+import pandas as pd
+import streamlit as st
+
+from mammobench.core.analysis.compare import subgroups
+from mammobench.core.analysis.compare.leaderboard import HEADLINE_METRICS
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.engine.results import Results
+from mammobench.core.errors import InputError
+from mammobench.core.plots.subgroups import CAPTION, forest
+from mammobench.core.report.table import as_text
+from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets.board import finished_rows, method_choices
+
+MOST_COLUMNS = 1000  # a longer list makes every rerun slow
+
+
+def show_subgroups(results: Results, table: pd.DataFrame, metric: str) -> None:
+    if not isinstance(results.cohort, Dataset):
+        st.info("Subgroups need the data's columns, which a saved comparison does not hold.")
+        return
+    if not (columns := subgroups.columns_of(results.cohort)[:MOST_COLUMNS]):
+        st.info("These ROIs have no column to split by. Add one, such as density or site, to a labels.csv.")
+        return
+    left, middle, right = st.columns([3, 2, 3])
+    help_ = "The same held-out scores, judged within each value of this column. Nothing is refitted."
+    column = left.selectbox("Split by", columns, key=keys.SUBGROUP_COLUMN, help=help_, **keys.KEPT)
+    st.session_state[keys.SUBGROUPS_SEEN] = None
+    choices, rows = method_choices(results), finished_rows(table)
+    name = right.selectbox(
+        "Method", list(choices), None, key=keys.SUBGROUP_METHOD, placeholder="The best", **keys.KEPT
+    )
+    try:
+        by = subgroups.grouping(results.cohort, column)
+        cuts = middle.text_input(
+            "Cut at",
+            key=f"{keys.CUTS_PREFIX}{columns.index(column)}",
+            placeholder="The quartiles" if by.cuts else "",
+            help="Where a numeric column is cut into bands, such as 50, 65.",
+            disabled=not by.cuts,
+            **keys.KEPT,
+        )
+        if cuts and by.cuts:
+            by = subgroups.grouping(results.cohort, f"{column}:{cuts}")
+    except InputError as error:
+        st.warning(show.plain(error), icon=":material/info:")
+        return
+    st.session_state[keys.SUBGROUPS_SEEN] = by.spelled
+    if (chosen := rows[rows.index == choices[name]] if name else rows.head(1)).empty:
+        st.info("This method has no result yet.")
+        return
+    found = subgroups.subgroup_table(results, chosen, by)
+    drawn = metric if metric in HEADLINE_METRICS else "auc"
+    said = subgroups.subgroup_headline(found, drawn)
+    st.markdown(f"#### {show.plain(said.answer)}\n{show.plain(said.lead)}")
+    other = f" {METRICS[metric].label} has no interval, so this shows the AUC." * (drawn != metric)
+    show.chart(forest(found, drawn), found, "subgroups", CAPTION + other)
+    st.dataframe(as_text(found, metric))
+    if notes := [show.plain(f"{row.subgroup}: {row.note}") for row in found.itertuples() if row.note]:
+        st.caption("  \n".join(notes))
+
+
+def last_grouping(results: Results) -> subgroups.Grouping | None:
+    """What the visitor last split by, if this data has it, so that the report shows it too."""
+    try:
+        by = st.session_state.get(keys.SUBGROUPS_SEEN)
+        return subgroups.grouping(results.cohort, by) if by else None
+    except InputError:
+        return None

@@ -1,0 +1,53 @@
+"""What the Compare page says and draws, worked out once for all visitors and slider moves."""
+
+from typing import NamedTuple
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mammobench.core.analysis.compare import views
+from mammobench.core.analysis.compare.headline import headline, in_sentence
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.engine.results import Results
+from mammobench.core.memory import remembered
+from mammobench.core.plots.comparison import heat_map
+from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, board, finished_rows
+
+TERMS = (
+    "A **false alarm** is a case without the disease that was flagged. "
+    "**Cannot be told apart** means that the data shows no gap, not that there is none. "
+    f"{INTERVAL_HELP} The best of many methods is partly the **luckiest**, so the figure to expect comes "
+    "from picking the best on resampled patients and scoring it on the others."
+)
+
+
+class View(NamedTuple):
+    answer: tuple[str, ...]  # for `show.answer`
+    grid: pd.DataFrame
+    figure: go.Figure
+    caption: str
+
+
+@remembered
+def view_of(results: Results, metric: str) -> View:
+    table = board(results, metric)
+    grid = views.grid(results, table, metric)
+    caption = f"{METRICS[metric].help} ★ is the best; **bold** cannot be told apart from it."
+    if metric in ("sensitivity", "specificity"):
+        caption += " A method can buy one of sensitivity and specificity with the other, so read both."
+    return View(_answer(results, table, metric), grid, heat_map(grid, metric), caption)
+
+
+def _answer(results: Results, table: pd.DataFrame, metric: str) -> tuple[str, ...]:
+    (protocol,) = results.splits
+    unfinished = (table["status"] == "pending").any()
+    if said := headline(table, results.cohort, protocol, metric):
+        return f"So far: {said.answer}" if unfinished else said.answer, said.lead, TERMS
+    if unfinished:
+        return "Which method does best here?", "The answer appears as the first results come in."
+    if finished_rows(table).empty:
+        return NOTHING_RAN
+    return (
+        f"No method has a value for {in_sentence(metric)}.",
+        f"It is empty when {METRICS[metric].undefined}. Choose other methods, or another metric.",
+    )

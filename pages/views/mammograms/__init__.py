@@ -1,0 +1,1 @@
+"""What the Mammograms page draws."""

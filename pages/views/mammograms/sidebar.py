@@ -1,0 +1,169 @@
+"""The Mammograms page's sidebar: a collection, a search of its cases, and a detector to score on them."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+
+import streamlit as st
+
+from mammobench.core.data.rois.stored import staging
+from mammobench.core.errors import InputError
+from mammobench.core.mammography import search
+from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Case, Film
+from mammobench.core.mammography.collection import (
+    MANIFEST,
+    SYNTHETIC,
+    Collection,
+    collection_folder,
+    collection_names,
+    open_collection,
+)
+from mammobench.core.mammography.detections import read_case_list, read_detections
+from mammobench.core.mammography.detector import Prompt
+from mammobench.core.mammography.evaluation import USUAL_RATE, Evaluation, evaluate
+from mammobench.core.mammography.froc import RATES, Targets
+from mammobench.core.memory import remembered
+from mammobench.pages.widgets import keys
+
+_FIELDS = {
+    "volume": ("Volume type", "The most severe finding of the case."),
+    "density": ("Breast density", "From 1 (fatty) to 4 (extremely dense). Dense tissue hides masses."),
+    "digitiser": ("Digitiser", "The scanner that turned the film into pixels."),
+    "kind": ("Kind of finding", "A mass is a lump; calcifications are specks of calcium."),
+    "pathology": ("Pathology", "What the finding proved to be."),
+    "assessment": ("Assessment", "BI-RADS: 0 is incomplete, 1 negative, and 5 highly suggestive of cancer."),
+    "subtlety": ("Subtlety", "From 1 (subtle) to 5 (obvious)."),
+    "keywords": ("BI-RADS keywords", "The standard words for a finding. One finding must have them all."),
+}
+Upload = bytes | None
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    collection: Collection
+    cases: list[Case]  # those with images first
+    evaluation: Evaluation | None
+    remark: str = ""  # why there is no evaluation, or why it is not of these cases
+
+
+def choose_selection() -> tuple[Selection, float]:
+    """Also returns the chosen number of false prompts a film."""
+    with st.sidebar:
+        name = st.selectbox(
+            "Collection",
+            [*collection_names(), SYNTHETIC],
+            key=keys.COLLECTION,
+            help="Whole mammograms that were imported on this computer.",
+            **keys.KEPT,
+        )
+        manifest = collection_folder(name) / MANIFEST
+        collection = (
+            open_collection(name) if name == SYNTHETIC else _opened(name, manifest.stat().st_mtime_ns)
+        )
+        rate = st.select_slider(
+            "False prompts a film",
+            RATES,
+            USUAL_RATE,
+            key=keys.FALSE_PROMPTS,
+            help="A prompt is a place that the detector marks. Allowing more false ones finds more masses.",
+            **keys.KEPT,
+        )
+        query = _choose_query(collection)
+        with st.expander("Findings that count"):
+            targets = _choose_targets()
+        with st.expander("Score your own detector"):
+            detections = _upload(
+                "Detections",
+                keys.DETECTIONS,
+                "A CSV file with film, x, y and score; pixels from the top left.",
+            )
+            listed = _upload("Test cases", keys.TEST_CASES, "A text file with one case or film on each line.")
+    return _select(collection, query, targets, detections, listed), rate
+
+
+@remembered
+def _opened(name: str, changed: int) -> Collection:
+    return open_collection(name)
+
+
+@remembered
+def _choices(collection: Collection) -> dict[str, list[str]]:
+    return search.choices(collection.cases)
+
+
+def _choose_query(collection: Collection) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    query = []
+    with st.expander("Search the cases", expanded=True):
+        for field, values in _choices(collection).items():
+            label, help_ = _FIELDS[field]
+            chosen = st.multiselect(
+                label, values, placeholder="Any", key=keys.SEARCH_PREFIX + field, help=help_, **keys.KEPT
+            )
+            query.append((field, tuple(chosen)))
+    return tuple(query)
+
+
+def _choose_targets() -> Targets:
+    def pills(field: str, key: str, options: tuple[str, ...], default: tuple[str, ...]) -> tuple[str, ...]:
+        label, help_ = _FIELDS[field]
+        chosen = st.pills(
+            label,
+            options,
+            selection_mode="multi",
+            default=default,
+            format_func=lambda name: name.replace("_", " "),
+            key=key,
+            help=f"{help_} A prompt on a finding that does not count is false.",
+            **keys.KEPT,
+        )
+        return tuple(chosen)
+
+    return Targets(
+        pills("kind", keys.COUNTED_KINDS, KINDS, Targets.kinds),
+        pills("pathology", keys.COUNTED_PATHOLOGIES, PATHOLOGIES, Targets.pathologies),
+    )
+
+
+def _upload(label: str, key: str, help_: str) -> Upload:
+    file = st.file_uploader(label, key=key, max_upload_size=50, help=f"{help_} Only you see it.")
+    return None if file is None else file.getvalue()
+
+
+@remembered
+def _select(
+    collection: Collection,
+    query: tuple[tuple[str, tuple[str, ...]], ...],
+    targets: Targets,
+    detections: Upload,
+    listed: Upload,
+) -> Selection:
+    prompts, tested = _read_uploads(collection, detections, listed)
+    wanted = set(collection.films.values() if tested is None else tested)
+    cases = [case for case in search.search(collection.cases, dict(query)) if wanted.intersection(case.films)]
+    cases.sort(key=lambda case: not any(film.name in collection.pieces for film in case.films))
+    matching = [film for case in cases for film in case.films if film in wanted]
+    with suppress(InputError):
+        return Selection(collection, cases, evaluate(collection, prompts, targets, matching))
+    try:  # Normal cases alone give no curve, but their prompts are worth seeing.
+        remark = "That is for all the cases, since the matching ones have nothing to score."
+        return Selection(collection, cases, evaluate(collection, prompts, targets, tested), remark)
+    except InputError as error:
+        return Selection(collection, cases, None, str(error))
+
+
+def _read_uploads(
+    collection: Collection, detections: Upload, listed: Upload
+) -> tuple[dict[str, list[Prompt]] | None, list[Film] | None]:
+    if detections is None and listed is None:
+        return None, None
+    with staging() as folder:
+        files = folder / "Your detections file", folder / "Your list of test cases"
+        for file, content in zip(files, (detections, listed), strict=True):
+            file.write_bytes(content or b"")
+        try:
+            return (
+                None if detections is None else read_detections(files[0], collection),
+                None if listed is None else read_case_list(files[1], collection),
+            )
+        except InputError as error:
+            raise InputError(str(error).replace(f"{folder}{os.sep}", "")) from None

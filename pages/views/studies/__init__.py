@@ -1,0 +1,1 @@
+"""What the Studies page draws."""

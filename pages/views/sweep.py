@@ -1,0 +1,111 @@
+"""The Sweep page's sidebar: which methods, what varies, and over what range."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import streamlit as st
+
+from mammobench.core.analysis.compare.sweep import Axis, axes_for, clash
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.engine.settings import Settings
+from mammobench.core.errors import InputError
+from mammobench.core.methods import catalogue
+from mammobench.pages.widgets import keys
+from mammobench.pages.widgets.live import Request
+from mammobench.pages.widgets.sidebar import choose_details, choose_methods, choose_sizes
+
+MAX_POINTS = 32
+MAX_CELLS_A_SIDE = 10
+FIRST_METHODS = {"table": (("pca", "rfe"), ("logistic", "svm-rbf")), "images": (("pca",), ("lda", "knn"))}
+
+
+@dataclass(frozen=True)
+class Sweep:
+    request: Request
+    axes: tuple[Axis, ...]
+
+
+def choose_sweep(dataset: Dataset) -> Sweep:
+    varied = st.container()  # first in the sidebar, though its choices depend on the methods
+    methods = choose_methods(dataset, keys.SWEEP_PREFIX, FIRST_METHODS[dataset.kind])
+    with varied:
+        axes = _choose_axes(dataset, [*methods["reducers"], *methods["classifiers"]])
+        most = MAX_POINTS if len(axes) == 1 else MAX_CELLS_A_SIDE
+        values = [_thinned(_choose_range(axis), most) for axis in axes]
+        if len(axes) == 2:
+            methods = _one_method(dataset, methods, axes)
+    sizes = choose_sizes(dataset, [axis.name for axis in axes])
+    settings = choose_details(dataset, Settings.of(**methods, **sizes))
+    for axis, chosen in zip(axes, values, strict=True):
+        own = [name for name in axis.params if name.split(".")[0] in settings.methods]
+        settings = replace(axis, params=tuple(own)).apply(settings, chosen)
+    return Sweep(Request(dataset, settings), axes)
+
+
+def _choose_axes(dataset: Dataset, methods: list[str]) -> tuple[Axis, ...]:
+    axes = {axis.label: axis for axis in axes_for(dataset, methods)}
+    help_ = "The list also holds every numeric parameter of the methods chosen below."
+    first = axes[st.selectbox("Vary", list(axes), key=keys.AXIS, help=help_, **keys.KEPT)]
+    second = st.selectbox(
+        "Against",
+        [label for label, axis in axes.items() if not clash(first, axis)],
+        None,
+        key=keys.SECOND_AXIS,
+        placeholder="Nothing else",
+        help="A second axis makes a heat map of one method.",
+        **keys.KEPT,
+    )
+    return (first, axes[second]) if second else (first,)
+
+
+def range_key(axis: Axis) -> str:
+    # Datasets differ in their feature counts, so each keeps a range of its own.
+    return keys.RANGE_PREFIX + axis.name + (f"_{len(axis.positions)}" if axis.name == "features" else "")
+
+
+def _choose_range(axis: Axis) -> list[float]:
+    labels = [axis.spell(value) for value in axis.positions]
+    low, high = st.select_slider(
+        axis.label,
+        labels,
+        tuple(map(axis.spell, axis.usual)),
+        key=range_key(axis),
+        help=axis.help,
+        **keys.KEPT,
+    )
+    return list(axis.positions[labels.index(low) : labels.index(high) + 1])
+
+
+def _thinned(values: list[float], most: int) -> list[float]:
+    """Every second or third value, say, and always the last."""
+    step = int(np.ceil(max(len(values) - 1, 1) / (most - 1)))
+    return list(dict.fromkeys([*values[::step], values[-1]]))
+
+
+def _one_method(
+    dataset: Dataset, methods: dict[str, list[str]], axes: tuple[Axis, ...]
+) -> dict[str, list[str]]:
+    def is_moved(axis: Axis, reducer: str, classifier: str) -> bool:
+        if axis.params:
+            return any(name.split(".")[0] in (reducer, classifier) for name in axis.params)
+        return axis.name != "features" or catalogue.reducer(reducer, dataset.kind).default_count is not None
+
+    pairs = {
+        f"{catalogue.reducer(reducer).label} + {catalogue.classifier(classifier).label}": (
+            reducer,
+            classifier,
+        )
+        for reducer in methods["reducers"]
+        for classifier in methods["classifiers"]
+        if all(is_moved(axis, reducer, classifier) for axis in axes)
+    }
+    if not all(methods.values()):
+        raise InputError("Choose at least one reducer and one classifier.")
+    if not pairs:
+        raise InputError(
+            f"None of these methods has both {axes[0].label} and {axes[1].label}. Change one axis."
+        )
+    help_ = "The chosen methods that both axes change."
+    chosen = st.selectbox("Heat map of", list(pairs), key=keys.MAPPED_METHOD, help=help_, **keys.KEPT)
+    reducer, classifier = pairs[chosen]
+    return {"reducers": [reducer], "classifiers": [classifier]}

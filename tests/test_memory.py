@@ -1,0 +1,63 @@
+import gc
+import weakref
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from mammobench.core.memory import Memory
+from tests.engine.examples import made_up
+
+MB = 10**6
+
+
+def block(megabytes):
+    return np.zeros(megabytes * MB, np.uint8)
+
+
+def test_the_least_recently_used_go_once_the_bytes_pass_the_limit():
+    memory = Memory(limit=int(2.5 * MB))
+    for name in "abc":
+        memory.keep(name, block(1))
+    memory.get("a")
+    memory.keep("d", block(1))
+    assert [name for name in "abcd" if memory.get(name) is not None] == ["a", "c", "d"]
+
+
+def test_one_value_over_the_limit_stays_beside_the_small_ones():
+    memory = Memory(limit=MB)
+    memory.keep("large", block(5))
+    memory.keep("small", [1, 2])
+    assert (len(memory.get("large")), memory.get("small")) == (5 * MB, [1, 2])
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda values: [values[:10]],
+        lambda values: pd.DataFrame({"x": values}),
+        lambda values: go.Figure(go.Scatter(x=values)),
+        lambda values: {"text": values.astype(str).astype(object)},
+    ],
+)
+def test_bytes_are_found_wherever_they_are(holder):
+    memory = Memory()
+    memory.keep("key", holder(np.random.default_rng(0).random(MB // 8)))
+    assert memory.size > MB
+
+
+def test_data_counts_once_and_leaves_with_all_that_was_made_from_it():
+    memory = Memory()
+    mine, yours = (memory.keep(name, made_up(rows=10_000)) for name in ("mine", "yours"))
+    before = memory.size
+    view = memory.keep(("view", mine), [mine, "a view"])
+    memory.keep("of the view", {"view": view})
+    assert memory.size - before < mine.features.nbytes / 10
+
+    held = weakref.ref(mine)
+    memory.forget(lambda part: part is held())
+    del mine, view
+    gc.collect()
+    assert (held(), memory.get("of the view"), memory.get("yours")) == (None, None, yours)
+    assert memory.size == pytest.approx(before / 2, rel=0.01)
