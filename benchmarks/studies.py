@@ -4,12 +4,13 @@ python -m benchmarks.studies
 """
 
 import re
+from functools import singledispatch
 
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import conditions, describe
 from mammobench.core.storage import PACKAGE
-from mammobench.core.studies import ddsm, figures, ranking, readable, verdicts
+from mammobench.core.studies import figures, ranking, verdicts
 from mammobench.core.studies.catalogue import STUDIES
 from mammobench.core.studies.shipped import shipped
 from mammobench.core.studies.spec import PRACTICES, Study
@@ -22,12 +23,15 @@ def markdown(table: pd.DataFrame) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def on_table(study: Study) -> list[str]:
+@singledispatch
+def tables(study: Study) -> list[str]:
+    raise NotImplementedError
+
+
+@tables.register
+def on_table(study: verdicts.TableStudy) -> list[str]:
     results = {each: {part: shipped(study, part, each) for part in study.parts} for each in PRACTICES}
-    found = {
-        each: {table: verdicts.beside(table, results[each][table.part]) for table in study.tables}
-        for each in PRACTICES
-    }
+    found = {each: study.beside(results[each]) for each in PRACTICES}
     origin = results["published"][study.parts[0]].origin
     versions = ", ".join(f"{name} {version}" for name, version in origin["versions"].items())
     blocks = [f"Computed on {origin['date']} ({origin['machine']}) with {versions}."]
@@ -35,13 +39,13 @@ def on_table(study: Study) -> list[str]:
         said = verdicts.summary(found[practice])
         blocks.append(f"**{label}.** {study.protocol[practice]} {said.answer} {said.lead}")
     for table in study.tables:
-        paper, today = (readable.verdicts(found[each][table]) for each in PRACTICES)
+        paper, today = (verdicts.readable(found[each][table]) for each in PRACTICES)
         columns = paper[["Row", "Measure", "Published"]].assign(
             **{"Rerun as published": _cell(paper), "Verdict": paper["Verdict"]},
             **{"Rerun with today's practice": _cell(today), "Verdict today": today["Verdict"]},
         )
         blocks += [f"### {table.name}: {table.title}", table.remark, markdown(columns)]
-    paper, today = (figures.claim_table(figures.FIGURES[study], results[each]) for each in PRACTICES)
+    paper, today = (figures.claim_table(study.figures, results[each]) for each in PRACTICES)
     claims = pd.DataFrame(
         {
             "Published claim": paper["published_claim"],
@@ -60,30 +64,32 @@ def _judged(claims: pd.DataFrame) -> pd.Series:
     return "**" + claims["verdict"] + ".** " + claims["rerun"]
 
 
-def on_rois() -> list[str]:
-    blocks = [f"**{label}.** {ddsm.STUDY.protocol[practice]}" for practice, label in PRACTICES.items()]
-    for table in ddsm.TABLES:
-        results = ddsm.shipped(table)
-        found = ranking.beside(table, [results] if results else [], "today")
+@tables.register
+def on_rois(study: ranking.RoiStudy) -> list[str]:
+    blocks = [f"**{label}.** {study.protocol[practice]}" for practice, label in PRACTICES.items()]
+    for table in study.tables:
+        runs = table.shipped()
+        found = ranking.beside(table, runs, "today")
         blocks.append(f"### {table.name}: {table.task}")
-        if results:
+        for results in runs:
             said, origin = ranking.summary(found), results.origin
             blocks.append(
                 f"Our ROIs are {', '.join([describe(results.cohort), *conditions(results)])}. The baseline "
                 f"is {found['rerun_baseline'].max():.1%}, and the paper's {table.baseline:.1%}. Computed on "
                 f"{origin['date']} ({origin['machine']}). {said.answer} {said.lead}"
             )
-        shown = readable.folds(found)
+        shown = ranking.readable(found)
         blocks.append(
-            markdown(shown if results else shown.filter(regex="Method|Published").head(len(table.rows)))
+            markdown(shown if runs else shown.filter(regex="Method|Published").head(len(table.rows)))
         )
     return blocks
 
 
 def section(study: Study) -> str:
-    blocks = on_rois() if study is ddsm.STUDY else on_table(study)
     errata = "\n".join(f"- {each}" for each in study.errata)
-    return "\n\n".join(filter(None, [study.source, *blocks, "### Gaps and errors in the paper", errata]))
+    return "\n\n".join(
+        filter(None, [study.source, *tables(study), "### Gaps and errors in the paper", errata])
+    )
 
 
 def main() -> None:

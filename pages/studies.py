@@ -2,11 +2,9 @@
 
 import streamlit as st
 
-from mammobench.core.studies import ddsm
 from mammobench.core.studies.catalogue import STUDIES
 from mammobench.core.studies.spec import PRACTICES
-from mammobench.pages.views.studies.rois import show_roi_study
-from mammobench.pages.views.studies.tables import show_table_study
+from mammobench.pages.views.studies.study import show_study
 from mammobench.pages.widgets import keys, show
 
 with st.sidebar:
@@ -29,7 +27,4 @@ with st.sidebar:
     st.caption(show.plain(f"Source: {study.source}"))
 
 with show.plain_errors():
-    if study is ddsm.STUDY:
-        show_roi_study(practice, more_controls)
-    else:
-        show_table_study(study, practice)
+    show_study(study, practice, more_controls)

@@ -20,6 +20,26 @@ def _axis(title: str = "", /, **more: Any) -> dict[str, Any]:
     return theme.axis(title, fixedrange=True, tickfont=LARGE, **more)
 
 
+def _names(names: list[str]) -> dict[str, Any]:
+    places = {"range": [len(names) - 0.5, -0.5], "tickvals": list(range(len(names)))}
+    return _axis(ticktext=names, showgrid=False, zeroline=False, **places)
+
+
+def _mean_and_runs(name: str, runs: pd.Series, place: int, colour: str, fan: float) -> list[dict[str, Any]]:
+    """A bar and its dots."""
+    common = {"name": name, "hovertemplate": "%{x:.1%}"}
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "marker": {"color": colour, "size": 11},
+        "cliponaxis": False,
+    }
+    return [
+        common | {"type": "bar", "orientation": "h", "x": [runs.mean()], "y": [place]},
+        common | dots | {"x": runs.tolist(), "y": place + np.linspace(-fan, fan, len(runs))},
+    ]
+
+
 def blind_spots(table: pd.DataFrame) -> go.Figure:
     """Of `readings.blind_spots`."""
     methods = [f"<b>{row.method}</b><br>{row.data}" for row in table.itertuples()]
@@ -55,28 +75,16 @@ def wrong_and_right(table: pd.DataFrame) -> go.Figure:
     for place, (way, runs) in enumerate(table.groupby("procedure", sort=False)["accuracy"]):
         verdict, colour = looks[place]
         names.append(f"<b>{verdict}</b><br>{way}")
-        bar = {
-            "type": "bar",
-            "orientation": "h",
-            "x": [runs.mean()],
-            "y": [place],
-            "width": 0.62,
-            "marker": {"color": theme.faint(colour, 0.45)},
-            "texttemplate": "<b> %{x:.0%}</b>",
-            "textposition": "inside",
-            "insidetextanchor": "start",
-            "textfont": {"size": 2 * theme.FONT_SIZE + 4},
-        }
-        heights = place + np.linspace(-0.2, 0.2, len(runs))
-        dots = {"type": "scatter", "mode": "markers", "x": runs.tolist(), "y": heights, "cliponaxis": False}
-        common = {"name": way, "hovertemplate": "%{x:.1%}"}
-        traces += [bar | common, dots | common | {"marker": {"color": colour, "size": 11}}]
+        bar, dots = _mean_and_runs(str(way), runs, place, colour, 0.2)
+        value = {"texttemplate": "<b> %{x:.0%}</b>", "textposition": "inside", "insidetextanchor": "start"}
+        look = {"width": 0.62, "marker": {"color": theme.faint(colour, 0.45)}}
+        traces += [bar | value | look | {"textfont": {"size": 2 * theme.FONT_SIZE + 4}}, dots]
     guessing = {"text": "Guessing", "x": 0.5, "y": 1, "yref": "paper", "yanchor": "bottom", "font": LARGE}
     return theme.figure(
         traces,
         height=HEIGHT,
         xaxis=_axis("Accuracy", range=[0, 1.01], tickformat=".0%", dtick=0.25, showgrid=True),
-        yaxis=_axis(range=[1.5, -0.5], tickvals=[0, 1], ticktext=names, showgrid=False, zeroline=False),
+        yaxis=_names(names),
         margin={"l": 10, "r": 30, "t": 34, "b": 10},
         shapes=[theme.upright_line(0.5)],
         annotations=[guessing | {"showarrow": False}],
@@ -100,14 +108,11 @@ def lottery(table: pd.DataFrame) -> go.Figure:
         words = {"type": "scatter", "mode": "text", "x": cells["x"], "y": [place] * len(rows), "text": labels}
         common = {"name": method, "hoverinfo": "skip"}
         traces += [cells | look | common, words | common | {"textfont": {"size": theme.FONT_SIZE + 1}}]
-    plain = {"showgrid": False, "zeroline": False}
     return theme.figure(
         traces,
         height=HEIGHT,
-        xaxis=_axis("Shuffle", range=[0.5, MOST_SHUFFLES + 0.5], dtick=1, **plain),
-        yaxis=_axis(
-            range=[len(methods) - 0.5, -0.5], tickvals=list(range(len(methods))), ticktext=methods, **plain
-        ),
+        xaxis=_axis("Shuffle", range=[0.5, MOST_SHUFFLES + 0.5], dtick=1, showgrid=False, zeroline=False),
+        yaxis=_names(methods),
         barmode="overlay",
         showlegend=False,
     )
@@ -119,26 +124,13 @@ def errors(table: pd.DataFrame, reach: float) -> go.Figure:
     for place, (method, rows) in enumerate(table.groupby("method", sort=False)):
         colour, mean = theme.colour(rows["classifier"].iloc[0]), rows["test_error"].mean()
         names.append(f"{method}  <b>{mean:.1%}</b>")
-        bar = {"type": "bar", "orientation": "h", "x": [mean], "y": [place], "width": 0.66}
-        dots = {
-            "type": "scatter",
-            "mode": "markers",
-            "x": rows["test_error"].tolist(),
-            "cliponaxis": False,
-            "y": place + np.linspace(-0.26, 0.26, len(rows)),
-            "marker": {
-                "color": colour,
-                "size": 11,
-                "symbol": np.where(rows["converged"], "circle", "x").tolist(),
-            },
-        }
-        common = {"name": method, "hovertemplate": "%{x:.1%}"}
-        traces += [bar | common | {"marker": {"color": theme.faint(colour, 0.35)}}, dots | common]
-    places = {"tickvals": list(range(len(names))), "ticktext": names, "range": [len(names) - 0.5, -0.5]}
+        bar, dots = _mean_and_runs(str(method), rows["test_error"], place, colour, 0.26)
+        dots["marker"]["symbol"] = np.where(rows["converged"], "circle", "x").tolist()
+        traces += [bar | {"width": 0.66, "marker": {"color": theme.faint(colour, 0.35)}}, dots]
     return theme.figure(
         traces,
         height=HEIGHT,
         xaxis=_axis("Test error", range=[0, 1.05 * reach], tickformat=".0%", showgrid=True),
-        yaxis=_axis(showgrid=False, zeroline=False, **places),
+        yaxis=_names(names),
         showlegend=False,
     )

@@ -182,7 +182,7 @@ def gains(table: pd.DataFrame) -> go.Figure:
 
 
 def variants(table: pd.DataFrame) -> go.Figure:
-    """Of a `Figure` with no x: each classifier's means under each variant."""
+    """Of a `PaperFigure` with no x: each classifier's means under each variant."""
     models, metrics = list(table["classifier"].unique()), list(table["metric"].unique())
     lines, traces = list(table["line"].unique()), []
     for (line, metric), rows in table.groupby(["line", "metric"], sort=False):
@@ -199,7 +199,7 @@ def variants(table: pd.DataFrame) -> go.Figure:
 
 
 def curves(table: pd.DataFrame, along: str, metric: str, results: Results, bands: bool) -> go.Figure:
-    """Of a `Figure` with an x, drawn as a sweep: lines, or a heat map if they differ only in their count."""
+    """Of a `PaperFigure` with an x, as a sweep: lines, or a heat map if they differ only in their count."""
     rows = table[table["metric"] == metric].reset_index(drop=True)
     names = {"rerun_mean": metric, "rerun_low": f"{metric}_low", "rerun_high": f"{metric}_high"}
     points = rows.rename(columns=names | _AXES | {"line": "method"})

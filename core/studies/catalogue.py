@@ -2,10 +2,10 @@
 
 from mammobench.core.errors import unknown_name
 
-from . import ddsm, jamal, xu
+from .papers import ddsm, jamal, xu
 from .spec import Study
 
-STUDIES = {each.name: each for each in (jamal.STUDY, xu.STUDY, ddsm.STUDY)}
+STUDIES: dict[str, Study] = {each.name: each for each in (jamal.STUDY, xu.STUDY, ddsm.STUDY)}
 
 
 def study(name: str) -> Study:

@@ -1,21 +1,27 @@
-"""The DDSM tables beside a rerun on other ROIs: ranks and gains over the baseline, with no verdict."""
+"""A study rerun on other ROIs than the paper's: ranks and gains over the baseline, with no verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.gather import gather, majority
-from mammobench.core.analysis.compare.headline import Headline, show
+from mammobench.core.analysis.compare.headline import Headline, conditions, describe, show
 from mammobench.core.analysis.stats.metrics import value
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.rois.sets import CBIS_NAME
+from mammobench.core.engine import saved
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.words import plural
 
-from . import ddsm
+from .shipped import provenance
+from .spec import Asked, Part, Study, cells, points
 from .spread import per_split
 
 FOLDS = 5
@@ -40,13 +46,92 @@ NOT_THE_PAPERS = (
 )
 
 
-def beside(table: ddsm.FoldTable, runs: Sequence[Results], practice: str) -> pd.DataFrame:
-    """A row for each method. `runs` may hold any of them, or be empty. Ranks are among the paper's eleven."""
-    published = dict(zip(ddsm.PAPER_METHODS, np.round(np.array(table.rows) / 100, 3), strict=True))
+Pair = tuple[str, str]  # a reducer and a classifier
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lineup:
+    """The methods that a paper compares, and what it gave them. A rerun with anything else says so."""
+
+    methods: tuple[Pair, ...]
+    later: tuple[Pair, ...]  # those that today's practice adds
+    counts: Mapping[str, int | None]  # of features, by reducer
+    params: Mapping[str, float]
+
+    def under(self, practice: str) -> tuple[Pair, ...]:
+        return (*self.methods, *self.later) if practice == "today" else self.methods
+
+    def has(self, each: Combination) -> bool:
+        return each.n_features == self.counts.get(each.reducer.name, each.n_features) and all(
+            each.params.get(name, wanted) == wanted for name, wanted in self.params.items()
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class FoldTable:
+    name: str
+    task: str
+    baseline: float  # what always giving the commoner answer scores on the paper's ROIs
+    stand_in: str  # the saved comparison that stands in for them
+    lineup: Lineup
+    # Published accuracies in per cent, in the line-up's order: five folds, then the printed average.
+    rows: tuple[tuple[float, ...], ...]
+
+    def shipped(self) -> list[Results]:
+        """Empty if there is no such saved comparison. A damaged one raises `InputError`."""
+        return [saved.read_listed(path) for path in saved.saved_files() if path.stem == self.stand_in][:1]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RoiStudy(Study):
+    tables: tuple[FoldTable, ...]
+    parts: Callable[[Dataset, str], list[Part]]  # on any set of ROIs, under a practice
+
+    def rerun(self, asked: Asked) -> tuple[list[pd.DataFrame], list[Results]]:
+        if asked.save or (asked.rerun and not asked.rois):
+            raise InputError(
+                f"{self.name} reruns on a set of ROIs: name one with `rois=`. "
+                "To save such a comparison, use mammobench run `save=`."
+            )
+        runs, tables = self._results(asked), []
+        asked.tell(*self.introduction(asked.practice), NOT_THE_PAPERS)
+        for table, found in runs.items():
+            tables.append(rows := beside(table, found, asked.practice))
+            asked.tell("", f"{table.name}: {table.task}")
+            if found:
+                whose = ", ".join([describe(found[0].cohort), *conditions(found[0])])
+                asked.tell(f"{whose}.", *filter(None, [provenance(found)]))
+            else:
+                asked.tell(f"There is no saved comparison {table.stand_in}. Name a set of ROIs with `rois=`.")
+            said = summary(rows)
+            asked.tell(f"{said.answer} {said.lead}", readable(rows))
+        return tables, [results for found in runs.values() for results in found]
+
+    def _results(self, asked: Asked) -> dict[FoldTable, list[Results]]:
+        """On the user's ROIs, of each table whose task they allow."""
+        wanted = [table for table in self.tables if asked.task in (None, table.task)]
+        if not asked.rois:
+            return {table: table.shipped() for table in wanted}
+        parts, problem = {}, None
+        for table in wanted:
+            try:
+                parts[table] = self.parts(asked.rois(table.task), asked.practice)
+            except InputError as error:
+                problem = error
+        if not parts:
+            raise InputError(f"`rois=` takes a set of ROIs, such as {CBIS_NAME}. {problem}")
+        if problem:
+            asked.tell(f"One table is left out. {problem}")
+        return {table: list(asked.fit(each).values()) for table, each in parts.items()}
+
+
+def beside(table: FoldTable, runs: Sequence[Results], practice: str) -> pd.DataFrame:
+    """A row for each method. `runs` may hold any of them, or be empty. Ranks are among the paper's own."""
+    published = dict(zip(table.lineup.methods, np.round(np.array(table.rows) / 100, 3), strict=True))
     rows = []
-    for method in ddsm.methods(practice):
+    for method in table.lineup.under(practice):
         row: dict[str, Any] = {"table": table.name, "task": table.task, "method": _label(*method)}
-        row |= {"reducer": method[0], "classifier": method[1]} | _rerun(runs, method)
+        row |= {"reducer": method[0], "classifier": method[1]} | _rerun(runs, method, table.lineup)
         if method in published:
             row |= dict(zip([*FOLD_COLUMNS["published"], "published_mean"], published[method], strict=True))
             row["published_baseline"] = table.baseline
@@ -64,7 +149,7 @@ def _label(reducer: str, classifier: str) -> str:
     return " + ".join(catalogue.method(name).label for name in (reducer, classifier) if name != "none")
 
 
-def _rerun(runs: Sequence[Results], method: ddsm.Method) -> dict[str, Any]:
+def _rerun(runs: Sequence[Results], method: Pair, lineup: Lineup) -> dict[str, Any]:
     found = [
         (results, outcome)
         for results in runs
@@ -74,7 +159,7 @@ def _rerun(runs: Sequence[Results], method: ddsm.Method) -> dict[str, Any]:
     ]
     if not found:
         return {"note": "No five-fold result for this method."}
-    results, outcome = min(found, key=lambda pair: not _is_the_papers(pair[1].combination))
+    results, outcome = min(found, key=lambda pair: not lineup.has(pair[1].combination))
     if outcome.status != "ok":
         return {"note": outcome.note or "Not computed yet."}
     folds = per_split(results, outcome, "accuracy")
@@ -83,14 +168,8 @@ def _rerun(runs: Sequence[Results], method: ddsm.Method) -> dict[str, Any]:
         "rerun_baseline": value(majority(gather(results, FIVE_FOLDS, [])), "accuracy").item(),
         "rerun_dataset": results.cohort.name,
         "rerun_grouped": results.cohort.has_repeated_patients and results.settings.groups,
-        "note": "" if _is_the_papers(outcome.combination) else "Run with other settings than the paper's.",
+        "note": "" if lineup.has(outcome.combination) else "Run with other settings than the paper's.",
     }
-
-
-def _is_the_papers(each: Combination) -> bool:
-    return each.n_features == ddsm.PAPER_COUNTS.get(each.reducer.name, each.n_features) and all(
-        each.params.get(name, wanted) == wanted for name, wanted in ddsm.PAPER_PARAMS.items()
-    )
 
 
 def summary(found: pd.DataFrame) -> Headline:
@@ -130,3 +209,16 @@ def summary(found: pd.DataFrame) -> Headline:
 
 def _points(gain: float) -> str:
     return f"{100 * gain:.1f} points".replace("-", "−")
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Of `beside`'s table."""
+    columns, sides = {"Method": table["method"]}, dict(zip(SIDES, ("Published", "Our"), strict=True))
+    for side, who in sides.items():
+        columns[f"{who} folds, %"] = [
+            " ".join(f"{100 * fold:.1f}" for fold in row) if pd.notna(row).all() else "–"
+            for row in table[FOLD_COLUMNS[side]].to_numpy(float)
+        ]
+    for name, spell in (("mean", "{:.1%}".format), ("gain", points), ("rank", "{:.0f}".format)):
+        columns |= {f"{who} {name}": cells(table[f"{side}_{name}"], spell) for side, who in sides.items()}
+    return pd.DataFrame(columns | ({"Note": table["note"]} if table["note"].any() else {}))

@@ -1,6 +1,6 @@
 """The studies' results that ship as saved comparisons, so that the page opens at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import PackageNotFoundError
@@ -16,9 +16,10 @@ from mammobench.core.engine.splits import Split
 from mammobench.core.engine.tasks import library_version
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
-from mammobench.core.storage import SHIPPED_COMPARISONS
+from mammobench.core.storage import SHIPPED_COMPARISONS, check_writable, write_file
 
-from .spec import Part, Study
+from .spec import Asked, Part, Study
+from .spread import is_complete
 
 FOLDER = SHIPPED_COMPARISONS / "studies"
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "xgboost")
@@ -45,6 +46,20 @@ def _matches(results: Results, experiment: Experiment) -> bool:
         and results.origin["digest"] == experiment.dataset.digest
         and [outcome.combination for outcome in results.outcomes] == combinations(experiment, MAX_FITS)
     )
+
+
+def or_fitted(study: Study, parts: Sequence[Part], asked: Asked) -> dict[Part, Results]:
+    """Each part's results: those that ship, unless they are missing or fresh ones are asked for."""
+    if asked.save:
+        check_writable(asked.save / file_name(study, parts[0], asked.practice))
+    kept = () if asked.rerun or asked.save else parts
+    results = {part: found for part in kept if (found := shipped(study, part, asked.practice))}
+    results |= asked.fit([part for part in parts if part not in results])
+    for part, found in results.items():
+        if asked.save and is_complete(found):
+            content = to_bytes(study, asked.practice, found)
+            write_file(asked.save / file_name(study, part, asked.practice), content)
+    return results
 
 
 def provenance(runs: Iterable[Results]) -> str:

@@ -1,13 +1,16 @@
-"""What a study is: the figures that a paper printed, and its protocol as ordinary experiments."""
+"""What every study has: a paper's protocol as ordinary experiments, and a way to rerun it."""
 
-from collections.abc import Callable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.results import Results
 from mammobench.core.engine.settings import Settings
 
 PRACTICES = {"published": "As published", "today": "With today's practice"}
@@ -30,64 +33,40 @@ class Part:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Printed:
-    """A number in a paper's table, and the combination that reruns it."""
+class Asked:
+    """How a study is to be rerun, and the means to do it."""
 
-    row: str
-    column: str
-    value: float  # a fraction
-    metric: str  # one of `spread.MEASURES`
-    reducer: str = "none"
-    classifier: str
-    n_features: int | None = None
-    test_size: float | None = None  # where the part has several
-    like: str = "rerun_mean"  # which of our figures is of the same kind
-    note: str = ""
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    name: str
-    title: str
-    part: Part
-    printed: tuple[Printed, ...]
-    decimals: int  # of the fractions as printed, so that rounding never decides a verdict
-    remark: str = ""  # what a reader of this table must know
-    reading: str = ""  # of a table that comes twice: how this rerun reads the protocol
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Something that a paper says in words, and what the rerun finds."""
-
-    published: str
-    rerun: str
-    checks: tuple[bool, ...]  # one for each thing that it asserts
-
-    @property
-    def verdict(self) -> str:
-        return "Holds" if all(self.checks) else "Holds in part" if any(self.checks) else "Does not hold"
-
-
-@dataclass(frozen=True, eq=False)
-class Figure:
-    """A paper's figure or passage that has no numbers to hold ours against, only claims."""
-
-    name: str
-    title: str
-    parts: tuple[Part, ...]
-    table: Callable[..., pd.DataFrame]  # of the parts' results
-    claims: Callable[..., list[Claim]]  # of the same
-    x: str | None = None  # the column that a curve runs along; None where there are only variants
-    linked: Part | None = None  # the one experiment that stands for it, if that is not its first part
+    practice: str
+    rerun: bool  # fit the models, though their results ship
+    save: Path | None  # a folder for those results
+    rois: Callable[[str], Dataset] | None  # reads the user's ROIs, for a task
+    task: str | None
+    fit: Callable[[Sequence[Part]], dict[Part, Results]]
+    tell: Callable[..., None]  # takes paragraphs and tables; an empty paragraph is a blank line
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Study:
+class Study(ABC):
+    """A paper. Its kind says how a rerun is set beside it: see `TableStudy` and `RoiStudy`."""
+
     name: str
     label: str
     source: str
     protocol: Mapping[str, str]  # by practice: what is run, and why
     errata: tuple[str, ...]
-    parts: tuple[Part, ...] = ()
-    tables: tuple[Table, ...] = ()
+
+    @abstractmethod
+    def rerun(self, asked: Asked) -> tuple[list[pd.DataFrame], list[Results]]:
+        """Tells how the paper fares. Returns each table beside our figures, and the results behind them."""
+
+    def introduction(self, practice: str) -> list[str]:
+        return [self.source, "", f"{PRACTICES[practice]}: {self.protocol[practice]}", ""]
+
+
+def cells(values: pd.Series, spell: Callable[[float], str] = "{:.1%}".format) -> list[str]:
+    """A column of a study's table as people read it, on the page, in the terminal and in the docs."""
+    return ["–" if pd.isna(value) else spell(value).replace("-", "−") for value in values]
+
+
+def points(share: float) -> str:
+    return f"{100 * share:+z.1f}"

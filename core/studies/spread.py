@@ -53,3 +53,7 @@ def spread_table(
         } | ({param: each.classifier.params[param]} if param else {})
         rows += [row | {"metric": name} | spread(per_split(results, outcome, name)) for name in measures]
     return pd.DataFrame(rows)
+
+
+def is_complete(results: Results) -> bool:
+    return all(outcome.status == "ok" for outcome in results.outcomes)

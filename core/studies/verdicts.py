@@ -1,16 +1,20 @@
-"""Published tables beside their reruns: does each figure lie within our range?"""
+"""A study on the paper's own table of cases: does each printed figure lie within our range?"""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.words import plural
 
-from .spec import Printed, Table
+from . import shipped
+from .figures import CAVEAT, PaperFigure, Picture, claim_table
+from .spec import Asked, Part, Study, cells, points
 from .spread import SPREAD, per_split, spread
 
 COLUMNS = [
@@ -20,8 +24,67 @@ COLUMNS = [
 ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Printed:
+    """A number in a paper's table, and the combination that reruns it."""
+
+    row: str
+    column: str
+    value: float  # a fraction
+    metric: str  # one of `spread.MEASURES`
+    reducer: str = "none"
+    classifier: str
+    n_features: int | None = None
+    test_size: float | None = None  # where the part has several
+    like: str = "rerun_mean"  # which of our figures is of the same kind
+    note: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class PrintedTable:
+    name: str
+    title: str
+    part: Part
+    printed: tuple[Printed, ...]
+    decimals: int  # of the fractions as printed, so that rounding never decides a verdict
+    remark: str = ""  # what a reader of this table must know
+    reading: str = ""  # of a table that comes twice: how this rerun reads the protocol
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableStudy(Study):
+    tables: tuple[PrintedTable, ...]
+    figures: tuple[PaperFigure, ...]
+    pictures: tuple[Picture, ...]
+
+    @property
+    def parts(self) -> list[Part]:
+        """Those whose results ship."""
+        drawn = [part for figure in self.figures for part in figure.parts]
+        return list(dict.fromkeys([*(table.part for table in self.tables), *drawn]))
+
+    def beside(self, results: Mapping[Part, Results]) -> dict[PrintedTable, pd.DataFrame]:
+        return {table: beside(table, results[table.part]) for table in self.tables}
+
+    def rerun(self, asked: Asked) -> tuple[list[pd.DataFrame], list[Results]]:
+        if asked.rois or asked.task:
+            raise InputError(f"`rois=` and `task=` are for a study on ROIs, not {self.name}. Leave them out.")
+        results = shipped.or_fitted(self, self.parts, asked)
+        found = self.beside(results)
+        said = summary(found)
+        asked.tell(*self.introduction(asked.practice), f"{said.answer} {said.lead}")
+        for table, rows in found.items():
+            asked.tell("", f"{table.name}: {table.title}", readable(rows), *filter(None, [table.remark]))
+        for claim in claim_table(self.figures, results).itertuples():
+            asked.tell("", f"Published: {claim.published_claim}", f"{claim.verdict}. {claim.rerun}")
+        asked.tell("", CAVEAT)
+        if saved := shipped.provenance(results.values()):
+            asked.tell("", f"{saved} Add `rerun=` to fit the models here.")
+        return list(found.values()), list(results.values())
+
+
 @remembered
-def beside(table: Table, results: Results) -> pd.DataFrame:
+def beside(table: PrintedTable, results: Results) -> pd.DataFrame:
     """A row for each printed number; one with no rerun yet has no verdict. Shared: do not change it."""
     rows = []
     for printed in table.printed:
@@ -49,7 +112,7 @@ def _reruns(outcome: Outcome, printed: Printed) -> bool:
     )
 
 
-def summary(found: Mapping[Table, pd.DataFrame]) -> Headline:
+def summary(found: Mapping[PrintedTable, pd.DataFrame]) -> Headline:
     """Of `beside`'s tables: how many figures hold, and which do not. No figure is counted twice."""
     readings = {
         reading: pd.concat([rows for table, rows in found.items() if table.reading == reading])
@@ -90,3 +153,20 @@ def _misses(outside: pd.DataFrame, most: int = 3) -> str:
         f"Outside it: {', '.join(f'{count} in {table}' for table, count in counts.items())}. "
         f"Our rerun does better than the paper on {_of(better, len(outside))}."
     )
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """Of `beside`'s table."""
+    ends = zip(cells(table["rerun_low"]), cells(table["rerun_high"]), strict=True)
+    columns = {
+        "Row": table["row"],
+        "Measure": table["column"],
+        "Published": cells(table["published"], lambda value: f"{100 * value:.2f}".removesuffix("0") + "%"),
+        "Our mean": cells(table["rerun_mean"]),
+        "Our range": ["–" if low == "–" else f"{low} to {high}" for low, high in ends],
+        "Ours − published": cells(table["rerun_minus_published"], points),
+        "Verdict": cells(table["within_range"], lambda within: "Within" if within else "Outside"),
+    }
+    # Only why a rerun is missing: the table's remark says the rest, once.
+    notes = table["note"].where(table["rerun_mean"].isna(), "")
+    return pd.DataFrame(columns | ({"Note": notes} if notes.any() else {}))

@@ -1,4 +1,4 @@
-"""The six lessons: each has a question, one control, one chart and one takeaway."""
+"""The lessons. Each is one `@lesson` below: a question, one control, one chart and one takeaway."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.plots import lessons as plots
 from mammobench.core.plots.prevalence import thousand_women
-from mammobench.core.studies.figures import is_complete
 from mammobench.core.studies.lessons import leaks, readings
+from mammobench.core.studies.spread import is_complete
 from mammobench.pages.widgets import keys
 from mammobench.pages.widgets.live import Request, results_of
 
@@ -41,6 +41,17 @@ class Lesson:
     run: Callable[[], Shown | None]  # draws the control in the sidebar; None while models are being fitted
 
 
+LESSONS: dict[str, Lesson] = {}  # by number and title, in the order of this file
+
+
+def lesson(**words: str) -> Callable[[Callable[[], Shown | None]], Lesson]:
+    return lambda run: LESSONS.setdefault(f"{len(LESSONS) + 1}: {words['title']}", Lesson(run=run, **words))
+
+
+def _terms(*metrics: str) -> str:
+    return "\n\n".join(f"**{METRICS[name].label}.** {METRICS[name].help}" for name in metrics)
+
+
 def _fitted(dataset: Dataset, settings: Settings, slot: str = keys.WATCH) -> Results | None:
     results = results_of(Request(dataset, settings), slot=slot)
     for outcome in results.outcomes:
@@ -49,6 +60,14 @@ def _fitted(dataset: Dataset, settings: Settings, slot: str = keys.WATCH) -> Res
     return results if is_complete(results) else None
 
 
+@lesson(
+    title="Accuracy misleads",
+    question="Can a test be mostly right, and find no cancer at all?",
+    terms=_terms(*readings.RATES),
+    takeaway="Accuracy rewards the common answer. Read it beside the baseline and the sensitivity.",
+    in_class="Ask whether the class would trust these accuracies, then point to the sensitivity. Add a"
+    " second cluster to see a test that works.",
+)
 def _accuracy() -> Shown | None:
     help_ = "K-Means groups the cases without their diagnoses. The SVM is told only each case's group."
     clusters = st.sidebar.slider(
@@ -63,6 +82,15 @@ def _accuracy() -> Shown | None:
     return Shown(readings.blind_spots_in_words(table), plots.blind_spots(table), table, caption)
 
 
+@lesson(
+    title="Selecting before splitting",
+    question="Can random numbers predict cancer?",
+    terms="**Feature selection** keeps the columns that follow the outcome best. A **leak** is any way "
+    f"in which the test cases help to build the model.\n\n{_terms('accuracy')}",
+    takeaway="Choosing features is part of training. Do it inside each split, without the test cases.",
+    in_class="Start at 10 features, and move right. The data never holds any information, yet one "
+    "score climbs.",
+)
 def _selection() -> Shown:
     help_ = "The more there are, the more of them follow the outcome by chance."
     features = st.sidebar.select_slider(
@@ -73,6 +101,15 @@ def _selection() -> Shown:
     return Shown(leaks.noise_in_words(table, features), plots.wrong_and_right(table), table, caption)
 
 
+@lesson(
+    title="Splitting images, not patients",
+    question="Does the model recognise the disease, or the patient?",
+    terms="Each **fold** is tested once, by a model trained on the others. Folds drawn by image put one "
+    f"patient on both sides.\n\n{_terms('accuracy')}",
+    takeaway="Keep a patient's images on one side of the split: the next patient will be a new one.",
+    in_class="Start at one image a patient, where both ways agree. Add a second, and ask what the "
+    "model has learned.",
+)
 def _patients() -> Shown:
     help_ = "A patient's images show the same tissue and mass, a little turned and shifted."
     views = st.sidebar.slider(
@@ -86,6 +123,14 @@ def _patients() -> Shown:
     return Shown(leaks.shared_patients_in_words(table, views), plots.wrong_and_right(table), table, caption)
 
 
+@lesson(
+    title="The seed lottery",
+    question="Would the best method still win on another shuffle?",
+    terms=f"A **seed** fixes a random shuffle, and so which cases are tested.\n\n{_terms('accuracy')}",
+    takeaway="One split cannot rank close methods. Repeat it, and report the range.",
+    in_class="Start at two shuffles, and ask which method the class would publish. Then add shuffles "
+    "one by one.",
+)
 def _lottery() -> Shown | None:
     most, help_ = readings.MOST_SHUFFLES, "Each shuffle holds out another 30% of the cases."
     shuffles = st.sidebar.slider("Shuffles", 1, most, most, key=keys.SHUFFLES, help=help_, **keys.KEPT)
@@ -96,6 +141,15 @@ def _lottery() -> Shown | None:
     return Shown(readings.lottery_in_words(table), plots.lottery(table), table, caption)
 
 
+@lesson(
+    title="Scaling",
+    question="Xu and Xu found LinearSVC the worst of five models. Was it the model's fault?",
+    terms="**Test error** is the share of held-out cases called wrongly. A **solver** searches for a "
+    "model's weights, and **converges** when they stop changing. Here areas run into the thousands, and "
+    "other features stay below one. As in their day, the forest has ten trees.",
+    takeaway="A model that did not converge has had no fair test. Scale, and read the warnings.",
+    in_class="Ask the class to rank the three models. Then scale the features, and ask again.",
+)
 def _scaling() -> Shown | None:
     help_ = "Gives each feature the same spread, as measured on the training part."
     scale = st.sidebar.toggle("Scale the features", key=keys.LESSON_SCALE, help=help_, **keys.KEPT)
@@ -113,6 +167,15 @@ def _scaling() -> Shown | None:
     return Shown(readings.errors_in_words(table), plots.errors(table, reach), table, caption)
 
 
+@lesson(
+    title="Screening prevalence",
+    question=f"A test finds {readings.SENSITIVITY:.0%} of cancers and clears {readings.SPECIFICITY:.0%} "
+    "of healthy women. If it flags you, do you have cancer?",
+    terms=_terms("sensitivity", "specificity", "ppv", "npv"),
+    takeaway="The rarer the disease, the likelier it is that an alarm is false, even from a good test.",
+    in_class="Start at 40%, near the Wisconsin tables. Move left to screening's 0.5%, and count the "
+    "false alarms.",
+)
 def _screening() -> Shown:
     stops = {f"{100 * each:g}%": each for each in prevalence.PREVALENCES if each <= 0.5}
     chosen = st.sidebar.select_slider(
@@ -134,70 +197,3 @@ def _screening() -> Shown:
         table,
         caption,
     )
-
-
-def _terms(*metrics: str) -> str:
-    return "\n\n".join(f"**{METRICS[name].label}.** {METRICS[name].help}" for name in metrics)
-
-
-_IN_ORDER = (
-    Lesson(
-        title="Accuracy misleads",
-        question="Can a test be mostly right, and find no cancer at all?",
-        terms=_terms(*readings.RATES),
-        takeaway="Accuracy rewards the common answer. Read it beside the baseline and the sensitivity.",
-        in_class="Ask whether the class would trust these accuracies, then point to the sensitivity. Add a"
-        " second cluster to see a test that works.",
-        run=_accuracy,
-    ),
-    Lesson(
-        title="Selecting before splitting",
-        question="Can random numbers predict cancer?",
-        terms="**Feature selection** keeps the columns that follow the outcome best. A **leak** is any way "
-        f"in which the test cases help to build the model.\n\n{_terms('accuracy')}",
-        takeaway="Choosing features is part of training. Do it inside each split, without the test cases.",
-        in_class="Start at 10 features, and move right. The data never holds any information, yet one "
-        "score climbs.",
-        run=_selection,
-    ),
-    Lesson(
-        title="Splitting images, not patients",
-        question="Does the model recognise the disease, or the patient?",
-        terms="Each **fold** is tested once, by a model trained on the others. Folds drawn by image put one "
-        f"patient on both sides.\n\n{_terms('accuracy')}",
-        takeaway="Keep a patient's images on one side of the split: the next patient will be a new one.",
-        in_class="Start at one image a patient, where both ways agree. Add a second, and ask what the "
-        "model has learned.",
-        run=_patients,
-    ),
-    Lesson(
-        title="The seed lottery",
-        question="Would the best method still win on another shuffle?",
-        terms=f"A **seed** fixes a random shuffle, and so which cases are tested.\n\n{_terms('accuracy')}",
-        takeaway="One split cannot rank close methods. Repeat it, and report the range.",
-        in_class="Start at two shuffles, and ask which method the class would publish. Then add shuffles "
-        "one by one.",
-        run=_lottery,
-    ),
-    Lesson(
-        title="Scaling",
-        question="Xu and Xu found LinearSVC the worst of five models. Was it the model's fault?",
-        terms="**Test error** is the share of held-out cases called wrongly. A **solver** searches for a "
-        "model's weights, and **converges** when they stop changing. Here areas run into the thousands, and "
-        "other features stay below one. As in their day, the forest has ten trees.",
-        takeaway="A model that did not converge has had no fair test. Scale, and read the warnings.",
-        in_class="Ask the class to rank the three models. Then scale the features, and ask again.",
-        run=_scaling,
-    ),
-    Lesson(
-        title="Screening prevalence",
-        question=f"A test finds {readings.SENSITIVITY:.0%} of cancers and clears {readings.SPECIFICITY:.0%} "
-        "of healthy women. If it flags you, do you have cancer?",
-        terms=_terms("sensitivity", "specificity", "ppv", "npv"),
-        takeaway="The rarer the disease, the likelier it is that an alarm is false, even from a good test.",
-        in_class="Start at 40%, near the Wisconsin tables. Move left to screening's 0.5%, and count the "
-        "false alarms.",
-        run=_screening,
-    ),
-)
-LESSONS = {f"{number}: {each.title}": each for number, each in enumerate(_IN_ORDER, start=1)}

@@ -8,7 +8,8 @@ from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.engine import saved
 from mammobench.core.engine.store import open_store
 from mammobench.core.errors import InputError
-from mammobench.core.studies import catalogue, ddsm, figures, xu
+from mammobench.core.studies import catalogue
+from mammobench.core.studies.papers import ddsm, xu
 
 
 def test_the_csv_keeps_published_and_rerun_apart_and_nothing_is_fitted(empty_cache, tmp_path, capsys):
@@ -22,9 +23,8 @@ def test_the_csv_keeps_published_and_rerun_apart_and_nothing_is_fitted(empty_cac
 
 def test_save_fits_the_models_and_writes_only_where_told(tmp_path, monkeypatch, capsys):
     part = replace(xu.HOLD_OUT, published={**xu.HOLD_OUT.published, "repeats": 2})
-    small = replace(xu.STUDY, parts=(part,), tables=(replace(xu.STUDY.tables[0], part=part),))
+    small = replace(xu.STUDY, figures=(), tables=(replace(xu.STUDY.tables[0], part=part),))
     monkeypatch.setitem(catalogue.STUDIES, small.name, small)
-    monkeypatch.setitem(figures.FIGURES, small, ())
     assert main(["study", small.name, "--practice", "today", "--save", str(tmp_path), "--jobs", "1"]) == 0
     (file,) = tmp_path.iterdir()
     assert file.name == "wdbc-five-models-hold-out-today.mammobench"
@@ -49,8 +49,8 @@ def test_the_ddsm_study_on_a_folder_of_rois(tmp_path, monkeypatch, capsys):
         (path := tmp_path / "rois" / f"{name}.png").parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray((255 * picture).astype("uint8")).save(path)
     cheap = {"reducers": ["pca"], "classifiers": ["lda"]}
-    whole = ddsm.parts
-    monkeypatch.setattr(ddsm, "parts", lambda *given: [replace(whole(*given)[0], published=cheap)])
+    small = replace(ddsm.STUDY, parts=lambda *given: [replace(ddsm.parts(*given)[0], published=cheap)])
+    monkeypatch.setitem(catalogue.STUDIES, small.name, small)
     csv = tmp_path / "out.csv"
     assert (
         main(["study", "ddsm-comparison", "--rois", str(tmp_path / "rois"), "--csv", str(csv), "--jobs", "1"])
@@ -74,7 +74,7 @@ def test_the_ddsm_study_without_its_saved_comparisons(monkeypatch, capsys):
     ("words", "message"),
     [
         ("wdbc-five-model", "Did you mean 'wdbc-five-models'?"),
-        ("wbc-pca-kmeans --rois phantoms", "are for ddsm-comparison"),
+        ("wbc-pca-kmeans --rois phantoms", "--rois and --task are for a study on ROIs, not wbc-pca-kmeans"),
         ("wbc-pca-kmeans --save no/such/folder", "there is no folder"),
         ("wbc-pca-kmeans --csv no/such/file.csv", "there is no folder"),
         ("ddsm-comparison --rerun", "name one with --rois"),

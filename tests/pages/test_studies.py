@@ -7,9 +7,10 @@ from mammobench.core import api
 from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.engine import saved
 from mammobench.core.engine.experiment import Experiment
-from mammobench.core.studies import figures, jamal, shipped, xu
+from mammobench.core.studies import shipped
+from mammobench.core.studies.papers import jamal, xu
 from mammobench.pages.views.studies import parts
-from mammobench.pages.views.studies.links import address
+from mammobench.pages.views.studies.parts import address
 from tests.pages.browser import settle
 
 XU = {"study": xu.STUDY.label}
@@ -120,11 +121,7 @@ def sidebar_of(page):
 LINKED = [
     *((part, practice) for part in (jamal.BY_RATIO, xu.BOOTSTRAP) for practice in ("published", "today")),
     *((part, "published") for part in (xu.HOLD_OUT, xu.SCREE, xu.CONFUSION, jamal.THREE_CLUSTERS)),
-    *(
-        (figure.linked or figure.parts[0], "published")
-        for each in figures.FIGURES.values()
-        for figure in each
-    ),
+    *((figure.linked, "published") for study in (jamal.STUDY, xu.STUDY) for figure in study.figures),
 ]
 
 

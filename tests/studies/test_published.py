@@ -5,8 +5,8 @@ import pytest
 
 from mammobench.core.engine.combinations import combinations
 from mammobench.core.errors import InputError
-from mammobench.core.studies import ddsm, jamal, xu
 from mammobench.core.studies.catalogue import STUDIES, study
+from mammobench.core.studies.papers import ddsm, jamal, xu
 
 
 def fits_whole_cases(row, cases, decimals):
@@ -55,7 +55,7 @@ def test_the_ddsm_folds_give_the_printed_averages_except_those_in_the_errata():
     misfits = {
         (table.name, method): round(np.mean(row[:5]), 1)
         for table in ddsm.TABLES
-        for method, row in zip(ddsm.PAPER_METHODS, table.rows, strict=True)
+        for method, row in zip(ddsm.LINEUP.methods, table.rows, strict=True)
         if abs(np.mean(row[:5]) - row[5]) > 0.1
     }
     assert misfits == {
@@ -79,7 +79,7 @@ def test_the_ddsm_parts_are_exactly_its_methods_at_the_papers_settings(small_roi
         for one in experiments
         for each in combinations(one, 999)
     }
-    assert set(found) == set(ddsm.methods(practice))
+    assert set(found) == set(ddsm.LINEUP.under(practice))
     assert {each.settings.groups for each in experiments} == {practice == "today"}
     assert found["pca", "knn"].params["pca.variance"] == 0.9
     assert found["pca", "knn"].params["knn.neighbours"] == 5

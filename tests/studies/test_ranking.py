@@ -5,7 +5,8 @@ import pytest
 
 from mammobench.core import api
 from mammobench.core.engine.splits import Protocol
-from mammobench.core.studies import ddsm, ranking
+from mammobench.core.studies import ranking
+from mammobench.core.studies.papers import ddsm
 
 MALIGNANCY = ddsm.TABLES[1]
 
@@ -74,10 +75,11 @@ def test_the_papers_own_order_correlates_at_one():
     assert "correlate at 1.00" in said.lead
 
 
-@pytest.mark.parametrize("table", ddsm.TABLES, ids=lambda table: table.shipped)
+@pytest.mark.parametrize("table", ddsm.TABLES, ids=lambda table: table.stand_in)
 def test_the_saved_comparisons_hold_the_papers_methods_on_grouped_folds(table):
-    if not (results := ddsm.shipped(table)):
-        pytest.skip(f"there is no saved comparison {table.shipped}")
+    if not (runs := table.shipped()):
+        pytest.skip(f"there is no saved comparison {table.stand_in}")
+    (results,) = runs
     assert results.cohort.options["task"] == table.task
     found = ranking.beside(table, [results], "published")
     assert found["rerun_mean"].notna().all(), found["note"].tolist()

@@ -6,9 +6,10 @@ import pytest
 
 from mammobench.core import api
 from mammobench.core.engine import saved
-from mammobench.core.studies import jamal, shipped, verdicts, xu
-from mammobench.core.studies.figures import is_complete
+from mammobench.core.studies import shipped, verdicts
+from mammobench.core.studies.papers import jamal, xu
 from mammobench.core.studies.spec import PRACTICES
+from mammobench.core.studies.spread import is_complete
 
 EVERY = [
     (study, part, practice)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mammobench.core.studies import figures, jamal, readable, verdicts, xu
+from mammobench.core.studies import figures, verdicts
+from mammobench.core.studies.papers import jamal, xu
 from mammobench.core.studies.shipped import shipped
 from mammobench.core.studies.spec import PRACTICES
 
@@ -66,7 +67,7 @@ def test_published_numbers_never_fill_in_for_a_missing_rerun():
     pending = [replace(each, status="pending", note="", fits=()) for each in results.outcomes]
     rows = verdicts.beside(table, replace(results, outcomes=tuple(pending)))
     assert rows["published"].notna().all()
-    assert set(readable.verdicts(rows)["Note"]) == {"Not computed yet."}
+    assert set(verdicts.readable(rows)["Note"]) == {"Not computed yet."}
     assert rows.filter(regex="rerun|within").isna().all(axis=None)
     assert verdicts.summary({table: rows}).answer == "Do the published results hold?"
     rows = verdicts.beside(table, replace(results, outcomes=(results.outcomes[0], *pending[1:])))
@@ -76,7 +77,7 @@ def test_published_numbers_never_fill_in_for_a_missing_rerun():
 def test_claims_are_judged_on_the_rerun():
     def verdict(practice, words):
         table = figures.claim_table(
-            figures.FIGURES[xu.STUDY], {part: shipped(xu.STUDY, part, practice) for part in xu.STUDY.parts}
+            xu.STUDY.figures, {part: shipped(xu.STUDY, part, practice) for part in xu.STUDY.parts}
         )
         return table.loc[table["published_claim"].str.contains(words), "verdict"].item()
 
@@ -90,7 +91,7 @@ def test_claims_are_judged_on_the_rerun():
 @pytest.mark.parametrize("practice", PRACTICES)
 @pytest.mark.parametrize("study", [jamal.STUDY, xu.STUDY], ids=lambda study: study.name)
 def test_no_verdict_contradicts_the_digits_beside_it(study, practice):
-    shown = pd.concat(map(readable.verdicts, tables_of(study, practice).values()))
+    shown = pd.concat(map(verdicts.readable, tables_of(study, practice).values()))
     assert "Note" not in shown
     for published, ends, verdict in shown[["Published", "Our range", "Verdict"]].to_numpy():
         low, high = map(float, ends.replace("%", "").split(" to "))

@@ -1,1 +1,1 @@
-"""Six demonstrations of how comparisons go wrong."""
+"""Demonstrations of how comparisons go wrong."""

@@ -9,7 +9,7 @@ from mammobench.core.analysis.stats.metrics import Counts, counts, rate
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.settings import Settings
 from mammobench.core.methods import catalogue
-from mammobench.core.studies import ddsm, xu
+from mammobench.core.studies.papers import ddsm, xu
 from mammobench.core.studies.spread import per_split
 from mammobench.core.words import plural
 

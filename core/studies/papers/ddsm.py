@@ -1,44 +1,28 @@
 """The DDSM comparison: eleven methods on mammogram ROIs, for abnormality and for malignancy."""
 
-from dataclasses import dataclass
+from itertools import product
 
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.engine import saved
-from mammobench.core.engine.results import Results
-
-from .spec import Part, Study
+from mammobench.core.studies.ranking import FoldTable, Lineup, RoiStudy
+from mammobench.core.studies.spec import Part
 
 # Published: the paper's ROIs by class.
 NORMAL, BENIGN, MALIGNANT = 9215, 888, 1115
 
-Method = tuple[str, str]  # a reducer and a classifier
 _REDUCERS, _CLASSIFIERS, _NETWORKS = ("pca", "nmf", "stda"), ("lda", "random-forest", "knn"), ("cnn", "ssae")
-PAPER_METHODS = (
-    *((reducer, classifier) for reducer in _REDUCERS for classifier in _CLASSIFIERS),
-    *(("none", network) for network in _NETWORKS),
+LINEUP = Lineup(
+    methods=(*product(_REDUCERS, _CLASSIFIERS), *product(["none"], _NETWORKS)),
+    later=(("texture", "logistic"), ("dinov2", "logistic"), ("none", "resnet18-finetuned")),
+    counts={"pca": None, "nmf": 30, "stda": 10},
+    params={"pca.variance": 0.9, "knn.neighbours": 5},
 )
-# Published: what each method was given. A rerun with anything else says so.
-PAPER_COUNTS = {"pca": None, "nmf": 30, "stda": 10}
-PAPER_PARAMS = {"pca.variance": 0.9, "knn.neighbours": 5}
-LATER_METHODS = (("texture", "logistic"), ("dinov2", "logistic"), ("none", "resnet18-finetuned"))
-
-
-@dataclass(frozen=True, eq=False)
-class FoldTable:
-    name: str
-    task: str
-    baseline: float  # what always giving the commoner answer scores on the paper's ROIs
-    shipped: str  # the saved comparison that stands in for them
-    # Published accuracies in per cent, in the order of PAPER_METHODS: five folds, then the printed average.
-    rows: tuple[tuple[float, ...], ...]
-
-
 TABLES = (
     FoldTable(
         "Table 2",
         "abnormality",
         NORMAL / (NORMAL + BENIGN + MALIGNANT),
         "ddsm-lowres",
+        LINEUP,
         (
             (88.7, 88.9, 87.6, 87.8, 88.4, 88.3),
             (82.3, 82.3, 82.4, 82.5, 82.4, 82.3),
@@ -58,6 +42,7 @@ TABLES = (
         "malignancy",
         MALIGNANT / (BENIGN + MALIGNANT),
         "cbis-masses",
+        LINEUP,
         (
             (56.6, 56.1, 58.6, 50.5, 52.8, 54.9),
             (55.6, 52.1, 55.9, 56.3, 55.6, 55.1),
@@ -73,10 +58,6 @@ TABLES = (
         ),
     ),
 )
-
-
-def methods(practice: str) -> tuple[Method, ...]:
-    return (*PAPER_METHODS, *LATER_METHODS) if practice == "today" else PAPER_METHODS
 
 
 def parts(rois: Dataset, practice: str) -> list[Part]:
@@ -96,17 +77,13 @@ def parts(rois: Dataset, practice: str) -> list[Part]:
     ]
 
 
-def shipped(table: FoldTable) -> Results | None:
-    """None if there is no such saved comparison. A damaged one raises `InputError`."""
-    path = next((path for path in saved.saved_files() if path.stem == table.shipped), None)
-    return saved.read_listed(path) if path else None
-
-
-STUDY = Study(
+STUDY = RoiStudy(
     name="ddsm-comparison",
     label="The DDSM comparison",
     source="A comparison of eleven methods on 11,218 ROIs from the Digital Database for Screening "
     "Mammography. The text that we have gives no title or authors.",
+    tables=TABLES,
+    parts=parts,
     protocol={
         "published": "The paper's eleven methods on five folds: PCA (90% of the variance), NMF (30 parts) or "
         "STDA (10 vectors a side) with LDA, a forest or 5-NN, and a CNN and an SSAE on the pixels. It does "

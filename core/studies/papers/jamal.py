@@ -1,8 +1,14 @@
 """Jamal and others: PCA or K-Means in front of an SVM or XGBoost, on the original Wisconsin table."""
 
-from mammobench.core.data.wisconsin import wbc
+import pandas as pd
 
-from .spec import Part, Printed, Study, Table
+from mammobench.core.data.wisconsin import wbc
+from mammobench.core.engine.results import Results
+from mammobench.core.methods import catalogue
+from mammobench.core.studies.figures import OURS, SLIGHT, Claim, Picture, Redrawn, figure, mean_accuracy
+from mammobench.core.studies.spec import Part
+from mammobench.core.studies.spread import spread_table
+from mammobench.core.studies.verdicts import Printed, PrintedTable, TableStudy
 
 COUNTS = (1, 2, 3, 4)
 TEST_SIZES = (0.5, 0.4, 0.33, 0.3, 0.2)
@@ -69,7 +75,7 @@ _UNSTRATIFIED = (
 _SWAPPED = "The paper appears to swap sensitivity and specificity here, so they are swapped back."
 
 
-def _table(number: int, reducer: str, classifier: str, part: Part) -> Table:
+def _table(number: int, reducer: str, classifier: str, part: Part) -> PrintedTable:
     noun, swapped = ("component", True) if reducer == "pca" else ("cluster", False)
     rows: list[tuple[str, int, float]]
     if part is BY_COUNT:
@@ -103,10 +109,48 @@ def _table(number: int, reducer: str, classifier: str, part: Part) -> Table:
     methods = f"{'PCA' if swapped else 'K-Means'} + {'SVM' if classifier == 'svm-rbf' else 'XGBoost'}"
     title = f"{methods}, by {noun}s" if part is BY_COUNT else f"{methods} with 3 {noun}s, by split"
     remark = _SWAPPED if swapped else _UNSTRATIFIED if part is BY_COUNT else ""
-    return Table(f"Table {number}", title, part, tuple(printed), 4 if swapped else 3, remark)
+    return PrintedTable(f"Table {number}", title, part, tuple(printed), 4 if swapped else 3, remark)
 
 
-STUDY = Study(
+def _projection(name: str, title: str, part: Part, dimensions: int = 2) -> Picture:
+    terms = (
+        "A **projection** flattens the nine grades onto their leading principal components, the directions "
+        "in which the cases vary most. A **centroid** is the mean of a cluster."
+    )
+    how = "Faint marks trained the SVM; solid marks tested it." + " Drag to turn it." * (dimensions == 3)
+    return Picture(name, title, part, "projection", terms, f"{OURS} {how}", dimensions)
+
+
+@figure(
+    "Labels or distances",
+    "Accuracy of the SVM behind each reducer",
+    BY_COUNT,
+    DISTANCES,
+    x="n_features",
+    linked=THREE_REDUCERS,
+)
+def _kmeans(*runs: Results) -> Redrawn:
+    table = pd.concat(map(spread_table, runs), ignore_index=True).query("classifier == 'svm-rbf'")
+    table = table.assign(line=[catalogue.reducer(name).label for name in table["reducer"]])
+    means = mean_accuracy(table, "n_features", "reducer")
+    behind = (means["pca"] - means["kmeans-label"]).iloc[1:]
+    return table, [
+        Claim(
+            "With two or more clusters, K-Means is almost as good as PCA.",
+            f"Cluster labels trail PCA by at most {100 * behind.max():.1f} points. "
+            f"“Almost” is taken as under {200 * SLIGHT:.0f}.",
+            tuple(behind < 2 * SLIGHT),
+        ),
+        Claim(
+            "One cluster gives a useless classifier.",
+            f"Its label scores {means.loc[1, 'kmeans-label']:.1%}, but the distance to its centre scores "
+            f"{means.loc[1, 'kmeans']:.1%}.",
+            tuple(means.loc[1, ["kmeans-label", "kmeans"]] < 0.7),
+        ),
+    ]
+
+
+STUDY = TableStudy(
     name="wbc-pca-kmeans",
     label="Jamal et al.: PCA or K-Means",
     source="Jamal, Handayani, Septiandri, Ripmiatin and Effendi, “Dimensionality Reduction using PCA and "
@@ -134,7 +178,12 @@ STUDY = Study(
         "In Table 5, the rates of row 3 give an accuracy of 0.9707, not 0.9659, and Table 7 repeats that "
         "row. In row 4, 0.9522 is no fraction of 134; 0.9552 fits the accuracy.",
     ),
-    parts=(BY_COUNT, BY_RATIO, DISTANCES),
+    pictures=(
+        _projection("2: PCA in 2-D", "The cases on two components", TWO_COMPONENTS),
+        _projection("3: PCA in 3-D", "The cases on three components", THREE_COMPONENTS, 3),
+        _projection("4: Three clusters", "Three K-Means centroids", THREE_CLUSTERS),
+    ),
+    figures=(_kmeans,),
     tables=(
         _table(1, "kmeans-label", "svm-rbf", BY_COUNT),
         _table(2, "kmeans-label", "xgboost", BY_COUNT),
