@@ -1,17 +1,25 @@
-"""Where mammobench keeps its files."""
+"""What is on disk: the cache's layout, and the ways of writing that leave a thing whole or not at all."""
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import asdict
+from enum import StrEnum
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
+from uuid import uuid4
 
+import numpy as np
 from platformdirs import user_data_path
 
 from .errors import InputError
 
 PACKAGE = Path(__file__).resolve().parent.parent
 SHIPPED_COMPARISONS = PACKAGE / "cache" / "saved"
+PARTIAL = ".partial"  # the suffix of a file that is still being written
+Stored = TypeVar("Stored")
 
 
 def cache_folder() -> Path:
@@ -21,6 +29,79 @@ def cache_folder() -> Path:
     if (PACKAGE / "pyproject.toml").exists():
         return PACKAGE / "cache"
     return user_data_path("mammobench", appauthor=False)
+
+
+class Area(StrEnum):
+    """The folders of the cache. Whatever lies under `SCRATCH` can be made again."""
+
+    DATASETS = "datasets"
+    UPLOADS = "uploads"
+    FILMS = "films"
+    DOWNLOADS = "downloads"
+    SAVED = "saved"
+    RESULTS = "results"
+    SCRATCH = "scratch"
+    REDUCTIONS = "scratch/reductions"
+    PIXELS = "scratch/pixels"
+    STAGING = "scratch/staging"
+    DRAFTS = "scratch/staging/drafts"
+
+    @property
+    def folder(self) -> Path:
+        return cache_folder() / self
+
+    def names(self, manifest: str) -> list[str]:
+        """Of the folders here that hold this manifest, whether or not they can be opened."""
+        return sorted(path.parent.name for path in self.folder.glob(f"*/{manifest}"))
+
+
+@contextmanager
+def staging() -> Iterator[Path]:
+    """An empty folder to work in. It lies under scratch, where clearing the cache tidies up after a kill."""
+    Area.STAGING.folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=Area.STAGING.folder) as private:
+        folder = Path(private) / "set"  # unlike its parent, readable by the other users of a shared cache
+        folder.mkdir()
+        yield folder
+
+
+def publish(staged: Path, target: Path) -> bool:
+    """Moves a folder to `target` in one step. False if an earlier one is there, which stays."""
+    lists_tokens = target.parent in (Area.UPLOADS.folder, Area.DRAFTS.folder)
+    target.parent.mkdir(mode=0o700 if lists_tokens else 0o777, parents=True, exist_ok=True)
+    try:
+        staged.rename(target)
+    except OSError:
+        if not target.exists():
+            raise
+        return False
+    return True
+
+
+@contextmanager
+def withdrawn(folder: Path) -> Iterator[None]:
+    """Takes a folder out of sight in one step, and deletes it. If the block fails, it is put back."""
+    with staging() as bin_:
+        old = bin_ / folder.name
+        with suppress(FileNotFoundError):
+            folder.rename(old)
+        try:
+            yield
+        except BaseException:
+            if old.exists():
+                publish(old, folder)
+            raise
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`. A full disk does not cost what was there."""
+    partial = path.with_name(f".{uuid4().hex}{PARTIAL}")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def check_writable(path: Path) -> None:
@@ -34,25 +115,31 @@ def check_writable(path: Path) -> None:
 
 
 def write_file(path: Path, content: bytes) -> None:
-    """All or nothing, so that a full disk does not cost the file that was there."""
+    """A file that the user named."""
     is_stream = path.exists() and not path.is_file()  # such as /dev/stdout
-    target = path if is_stream else path.resolve()
-    partial = target if is_stream else target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
-        partial.write_bytes(content)
-        if not is_stream:
-            partial.replace(target)
+        with nullcontext(path) if is_stream else replacing(path.resolve()) as target:
+            target.write_bytes(content)
     except OSError as error:
-        if not is_stream:
-            partial.unlink(missing_ok=True)
         raise InputError(f"{path} cannot be written ({error.strerror}). Choose another place.") from error
-
-
-Stored = TypeVar("Stored")
 
 
 class DamagedError(InputError):
     """Its message names paths on this computer."""
+
+
+def write_manifest(path: Path, version: int, fields: dict[str, Any]) -> None:
+    with replacing(path) as partial:
+        partial.write_text(to_json({"format": version, **fields}), encoding="utf-8")
+
+
+def to_json(value: Any) -> str:
+    """Dataclasses and arrays may be part of it."""
+    return json.dumps(value, separators=(",", ":"), default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else asdict(value)
 
 
 def read_manifest(

@@ -2,7 +2,6 @@
 
 import shutil
 from argparse import Namespace
-from pathlib import Path
 
 from tqdm import tqdm
 
@@ -10,7 +9,7 @@ from mammobench.core.data import registry
 from mammobench.core.data.reading import Reading
 from mammobench.core.engine.sliders import usual_experiments
 from mammobench.core.engine.store import clear_store, open_store
-from mammobench.core.storage import cache_folder
+from mammobench.core.storage import Area, cache_folder
 from mammobench.core.workspace import Workspace
 
 from .progress import follow
@@ -41,20 +40,20 @@ def precompute(args: Namespace) -> int:
 def info(args: Namespace) -> None:
     folder = cache_folder()
     print(f"Store: {folder}")
-    print(f"  results        {_size(folder / 'results')}  {len(open_store(folder).results):,} fits")
-    print(f"  working files  {_size(folder / 'scratch')}")
-    print(f"  datasets       {_size(folder / 'datasets')}  (kept by `cache clear`)")
-    print(f"  whole films    {_size(folder / 'films', folder / 'downloads')}  (kept too)")
+    print(f"  results        {_size(Area.RESULTS)}  {len(open_store(folder).results):,} fits")
+    print(f"  working files  {_size(Area.SCRATCH)}")
+    print(f"  datasets       {_size(Area.DATASETS)}  (kept by `cache clear`)")
+    print(f"  whole films    {_size(Area.FILMS, Area.DOWNLOADS)}  (kept too)")
 
 
 def clear(args: Namespace) -> None:
     folder = cache_folder()
     clear_store(folder)
-    for name in ("pixels", "staging"):
-        shutil.rmtree(folder / "scratch" / name, ignore_errors=True)
+    for area in (Area.PIXELS, Area.STAGING):
+        shutil.rmtree(area.folder, ignore_errors=True)
     print(f"Cleared the results in {folder}. Datasets and saved comparisons are kept.")
 
 
-def _size(*folders: Path) -> str:
-    size = sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file())
+def _size(*areas: Area) -> str:
+    size = sum(path.stat().st_size for area in areas for path in area.folder.rglob("*") if path.is_file())
     return tqdm.format_sizeof(size, "B").rjust(8)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.errors import InputError
 from mammobench.core.mammography import importing
 from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Film
@@ -96,7 +97,7 @@ def froc(args: Namespace) -> None:
         print(f"{rate:>20g}  {point.sensitivity:>11.1%}  {point.tp:>5,.0f}")
     for path, table in ((args.csv, evaluation.froc.curve), (args.prompts, evaluation.froc.prompts)):
         if path:
-            write_file(path, table.to_csv(index=False).encode())
+            write_file(path, to_csv(table))
 
 
 def _targets(args: Namespace, default: Targets) -> Targets:

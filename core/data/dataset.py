@@ -143,7 +143,8 @@ class Dataset(Cohort):
     feature_names: tuple[str, ...] = ()
     # Columns of categories, by place. A cell holds its category's place in the tuple, or NaN.
     categories: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
-    # Columns that are no features but describe the cases, such as site or density, as text.
+    # Columns that are no features but describe the cases, such as site or age.
+    # Each holds floats with NaN for a gap, or else text with "".
     attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
     headings: tuple[str, ...] = ()  # of every column of a user's table, in the file's order
     salt: str = ""  # an upload's own, so that it shares no stored result with the same data of someone else

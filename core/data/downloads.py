@@ -3,17 +3,16 @@
 import re
 import zipfile
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 
 from mammobench.core.errors import InputError
+from mammobench.core.storage import staging
 from mammobench.core.words import Progress
 
 from .rois import sets
 from .rois.folder import Listing
 from .rois.sets import CBIS_NAME, RoiSet
 from .rois.stack import stack_rois
-from .rois.stored import staging
 
 CBIS_URL = "https://github.com/RichardObi/mammo_dp/archive/20caed79441855870bae6f7efca1cac0ca8bac7e.zip"
 _MASS = re.compile(
@@ -53,33 +52,19 @@ def download_cbis_masses(progress: Progress | None = None, url: str = CBIS_URL) 
         return sets.keep(rois)
 
 
-@dataclass
-class _Bar:
-    """The progress bar that pooch expects. It counts whole chunks, then resets and counts the total."""
-
-    progress: Progress
-    total: int = 0
-    done: int = 0
-
-    def update(self, count: int) -> None:
-        self.done += count
-        self.progress(min(self.done, self.total or self.done), self.total)
-
-    def reset(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
-
-
 def fetch(url: str, target: Path, progress: Progress | None, other_route: str) -> None:
     """`other_route` tells the user what to do if the server refuses."""
-    import pooch
+    import requests
     from requests import exceptions
 
-    download = pooch.HTTPDownloader(progressbar=_Bar(progress) if progress else False, chunk_size=2**16)
     try:
-        download(url, target, None)
+        with requests.get(url, stream=True, timeout=30) as response, target.open("wb") as file:
+            response.raise_for_status()
+            total = int(response.headers.get("Content-Length", 0))
+            for chunk in response.iter_content(2**16):
+                file.write(chunk)
+                if progress:
+                    progress(response.raw.tell() if total else file.tell(), total)  # the total is as sent
     except exceptions.HTTPError as error:
         raise InputError(f"The server refused the download ({error}). Try later. {other_route}") from error
     except exceptions.ChunkedEncodingError as error:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.storage import Area
 from mammobench.core.words import Progress
 
 from . import wisconsin
@@ -11,7 +12,7 @@ from .dataset import Dataset
 from .reading import Reading
 from .rois import sets as roi_sets
 from .rois.phantoms import phantoms
-from .stored_names import datasets_folder, table_names
+from .stored_names import table_names
 
 TABLES = {"wdbc": wisconsin.wdbc, "wbc": wisconsin.wbc}
 
@@ -37,7 +38,7 @@ def listed() -> list[Listed]:
 
 
 def _stored(name: str, label: str, task: str | None = None) -> Listed:
-    return Listed(name, label, task, (datasets_folder() / name).stat().st_mtime_ns)
+    return Listed(name, label, task, (Area.DATASETS.folder / name).stat().st_mtime_ns)
 
 
 def names() -> list[str]:

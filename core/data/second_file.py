@@ -11,8 +11,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.words import Progress, plural, some
 
 from . import registry, uploads
-from .checks import Finding, run_checks
-from .checks.twins import first_twins
+from .checks import Concern, first_twins, run_checks
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
 from .reading import Reading
 from .rois import sets
@@ -27,7 +26,7 @@ from .tables.table import Table
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Joined(Dataset):
-    findings: tuple[Finding, ...] = ()  # of each file by itself
+    findings: tuple[Concern, ...] = ()  # of each file by itself
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +47,7 @@ class TwoStacks(Pixels):
         return chain(self.first.stored(), self.second.stored())
 
 
-def findings_of(cohort: Cohort) -> list[Finding] | None:
+def findings_of(cohort: Cohort) -> list[Concern] | None:
     """None for a saved comparison, which lacks the data."""
     if isinstance(cohort, Joined):
         return list(cohort.findings)
@@ -121,12 +120,12 @@ def _join(first: Dataset, second: Dataset) -> Joined:
         categories=first.categories,
         headings=first.headings,
         attributes={
-            name: np.concatenate([np.full(start, "", object), cells])
+            name: np.concatenate([np.full(start, np.nan if cells.dtype == float else "", cells.dtype), cells])
             for name, cells in second.attributes.items()
         },
         salt=first.salt + second.salt,
         findings=tuple(
-            Finding(found.check, f"{each.label}: {found.summary}", found.advice)
+            Concern(found.check, f"{each.label}: {found.summary}", found.advice)
             for each in (first, second)
             if each.has_outcomes
             for found in run_checks(each)

@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 from mammobench.core.errors import InputError
-from mammobench.core.storage import DamagedError, cache_folder
+from mammobench.core.storage import Area, DamagedError, publish, staging, withdrawn
 from mammobench.core.words import Progress
 
 from . import limits
@@ -24,7 +24,7 @@ from .registry import Listed, names
 from .rois.folder import list_rois
 from .rois.labels import class_of
 from .rois.stack import stack_rois
-from .rois.stored import STACK, RoiSet, publish, read_set, staging
+from .rois.stored import STACK, RoiSet, publish_set, read_set
 from .stored_names import TABLE_MANIFEST
 from .tables.choices import Choices
 from .tables.conversion import to_dataset
@@ -60,7 +60,7 @@ def _keep(table: Table, choices: Choices) -> str:
     token = secrets.token_hex(16)
     with staging() as folder:
         write_table(folder, table, choices)
-        _move(folder, _kept(token))
+        publish(folder, _folder(Area.UPLOADS, token))
     return token
 
 
@@ -77,7 +77,7 @@ def preview_rois(
             listing = list_rois(folder)
             pixels = sum(_pixels(folder / file) for file in listing.files)
             limits.check(name, pixels, limits.UPLOAD_PIXELS, "pixels", "Upload ROIs, not whole films.")
-            rois = publish(stack_rois(folder, listing, name, out, progress), _draft(token))
+            rois = publish_set(stack_rois(folder, listing, name, out, progress), _folder(Area.DRAFTS, token))
         except InputError as error:  # A visitor has no use for the server's paths.
             raise InputError(str(error).replace(str(folder), name)) from None
     labels = np.array(rois.labels)
@@ -88,14 +88,14 @@ def preview_rois(
 
 def keep_rois(token: str) -> None:
     """Keeps a draft, under the same token."""
-    if _draft(token).is_dir():
-        _move(_draft(token), _kept(token))
+    if _folder(Area.DRAFTS, token).is_dir():
+        publish(_folder(Area.DRAFTS, token), _folder(Area.UPLOADS, token))
     elif not exists(token):
         raise InputError(_GONE)
 
 
 def exists(token: str) -> bool:
-    return bool(_TOKEN.fullmatch(token)) and _kept(token).is_dir()
+    return bool(_TOKEN.fullmatch(token)) and _folder(Area.UPLOADS, token).is_dir()
 
 
 def listed(token: str) -> list[Listed]:
@@ -142,14 +142,13 @@ def note_joined(token: str, digest: str) -> None:
 
 
 def joined_digests(token: str) -> set[str]:
-    return {path.name.removeprefix(_JOINED) for path in _kept(token).glob(f"{_JOINED}*")}
+    return {path.name.removeprefix(_JOINED) for path in _folder(Area.UPLOADS, token).glob(f"{_JOINED}*")}
 
 
 def delete(token: str) -> None:
     """Deletes an upload or a draft. One step takes it out of sight, so nobody opens half of it."""
-    for folder in (_kept(token), _draft(token)):
-        with staging() as bin_, suppress(FileNotFoundError):
-            folder.rename(bin_ / token)
+    with withdrawn(_folder(Area.UPLOADS, token)), withdrawn(_folder(Area.DRAFTS, token)):
+        pass
 
 
 @contextmanager
@@ -157,39 +156,21 @@ def _opened(token: str) -> Iterator[Path]:
     if not exists(token):
         raise InputError(_GONE)
     try:
-        yield _kept(token)
+        yield _folder(Area.UPLOADS, token)
     except (DamagedError, OSError) as error:  # These name the server's paths.
         raise InputError("This upload cannot be read any more. Delete it, and upload it again.") from error
     except InputError as error:  # The readers call a set by its folder.
         raise InputError(str(error).replace(token, "your upload")) from error
 
 
-def _checked(token: str) -> str:
+def _folder(area: Area, token: str) -> Path:
     if not _TOKEN.fullmatch(token):
         raise InputError(_GONE)
-    return token
-
-
-def _kept(token: str) -> Path:
-    return cache_folder() / "uploads" / _checked(token)
-
-
-def _drafts() -> Path:
-    return cache_folder() / "scratch" / "staging" / "drafts"
-
-
-def _draft(token: str) -> Path:
-    return _drafts() / _checked(token)
-
-
-def _move(folder: Path, target: Path) -> None:
-    target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # its listing is the tokens
-    folder.rename(target)
+    return area.folder / token
 
 
 def _forget_old_drafts() -> None:
-    _drafts().mkdir(mode=0o700, parents=True, exist_ok=True)
-    for draft in _drafts().iterdir():
+    for draft in Area.DRAFTS.folder.glob("*"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS:
                 shutil.rmtree(draft)

@@ -15,10 +15,9 @@ import safetensors.numpy
 
 from mammobench.core.errors import InputError
 from mammobench.core.methods.spec import Arrays
+from mammobench.core.storage import Area
 
 Record = tuple[dict[str, Any], Arrays]
-RESULTS = "results"
-REDUCTIONS = "scratch/reductions"
 SCRATCH_BYTES = 2 * 2**30
 
 
@@ -100,9 +99,9 @@ class Shelf:
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.results = Shelf(folder / RESULTS, eviction_policy="none")
+        self.results = Shelf(folder / Area.RESULTS, eviction_policy="none")
         # Reducers' outputs only save time and can be made again, so the oldest may go.
-        self.scratch = Shelf(folder / REDUCTIONS, size_limit=SCRATCH_BYTES)
+        self.scratch = Shelf(folder / Area.REDUCTIONS, size_limit=SCRATCH_BYTES)
 
     def forget(self, digest: str) -> int:
         """Deletes all that was computed from one dataset. Returns how many fits that was."""
@@ -116,7 +115,7 @@ def open_store(folder: Path) -> Store:
 
 
 def clear_store(folder: Path) -> None:
-    for part in (RESULTS, REDUCTIONS):
+    for part in (Area.RESULTS, Area.REDUCTIONS):
         try:
             # In place where that can be done, since a running dashboard may have it open.
             Shelf(folder / part).clear()

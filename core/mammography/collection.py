@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from mammobench.core.errors import InputError, unknown_name
-from mammobench.core.storage import cache_folder, read_manifest
+from mammobench.core.storage import PARTIAL, Area, read_manifest, write_manifest
 
 from .cases import Case, Film, film_from_json, films_of
 from .detector import Prompt
-from .pieces import Piece, read_array, to_json
+from .pieces import Piece, read_array
 
 FORMAT = 1
 MANIFEST = "collection.json"
@@ -61,13 +61,9 @@ class Collection:
         return read_array(self.folder, self.pieces[film].key, "rois")
 
 
-def collection_folder(name: str) -> Path:
-    return cache_folder() / "films" / name
-
-
 def collection_names() -> list[str]:
     """Every finished import, whether or not it can be opened."""
-    return sorted(manifest.parent.name for manifest in collection_folder("").glob(f"*/{MANIFEST}"))
+    return Area.FILMS.names(MANIFEST)
 
 
 def open_collection(name: str) -> Collection:
@@ -76,7 +72,7 @@ def open_collection(name: str) -> Collection:
 
         return synthetic_collection()
     if name in (names := collection_names()):
-        return read_collection(collection_folder(name))
+        return read_collection(Area.FILMS.folder / name)
     error = unknown_name("collection of films", name, [*names, SYNTHETIC])
     raise InputError(f"{error} To add one, run: mammobench import ddsm|mias|cbis PATH")
 
@@ -106,10 +102,8 @@ def _from_manifest(manifest: dict[str, Any], folder: Path) -> Collection:
 def write_collection(collection: Collection) -> None:
     """Replaces the manifest in one step, and only then deletes the pieces that it no longer lists."""
     kept = {field: getattr(collection, field) for field in ("kind", "cases", "pieces", "problems", "notes")}
-    partial = collection.folder / "manifest.partial"
-    partial.write_text(to_json({"format": FORMAT, **kept}), encoding="utf-8")
-    partial.replace(collection.folder / MANIFEST)
+    write_manifest(collection.folder / MANIFEST, FORMAT, kept)
     keys = {piece.key for piece in collection.pieces.values()}
     for file in collection.folder.iterdir():
-        if file.suffix in (".npz", ".partial") and file.stem not in keys:
+        if file.suffix in (".npz", PARTIAL) and file.stem not in keys:
             file.unlink(missing_ok=True)

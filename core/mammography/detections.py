@@ -5,7 +5,10 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from mammobench.core.data.tables.csv_columns import read_columns, read_lines
+from mammobench.core.data.tables.layout import Header, unnamed
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.data.tables.table import Column
+from mammobench.core.data.tables.text import decode
 from mammobench.core.errors import InputError, unknown_name
 
 from .cases import Case, Film
@@ -19,31 +22,32 @@ _COLUMNS = {
     "score": ("score", "confidence", "probability", "suspiciousness"),
 }
 _SUFFIX = re.compile(r"\.(ics|ljpeg|pgm|png|tiff?|jpe?g|dcm)$")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
-def read_detections(path: Path, collection: Collection) -> dict[str, list[Prompt]]:
+def read_detections(source: Path | bytes, collection: Collection) -> dict[str, list[Prompt]]:
     """The prompts by film. Any row that cannot be placed stops it, since dropping one changes the curve."""
-    films = {_plain(name): film for name, film in collection.films.items()}
+    name = source.name if isinstance(source, Path) else "Your detections file"
+    table = read_table(source, name, Header(_COLUMNS, tuple(_COLUMNS), "film, x, y and score"))
+    films = {_plain(film.name): film for film in collection.films.values()}
+    columns = [(column, column.cells.to_pylist()) for column in map(table.column, Prompt._fields)]
+    last = table.columns[-1]
+    beyond = last.cells.to_pylist() if last.name == unnamed(len(table.columns) - 1) else [""] * len(table)
     prompts = defaultdict(list)
-    for line, cells in read_columns(path, _COLUMNS, tuple(_COLUMNS), "film, x, y and score"):
-        if not any(cells.values()):
-            continue
+    for row, written in enumerate(table.column("film").cells.to_pylist()):
         try:
-            if cells[""]:
+            if beyond[row]:
                 raise InputError("It has more cells than the header. Write numbers with a decimal point.")
-            if not (film := films.get(_plain(cells.get("film", "")))):
-                raise unknown_name(
-                    f"film in {collection.name} named", cells.get("film", ""), collection.films
-                )
-            prompts[film.name].append(_prompt(cells, film))
+            if not (film := films.get(_plain(written))):
+                raise unknown_name(f"film in {collection.name} named", written, collection.films)
+            prompts[film.name].append(
+                _prompt(film, *(_number(each, row, texts[row]) for each, texts in columns))
+            )
         except InputError as error:
-            raise InputError(f"{path.name}, line {line}: {error}") from None
+            raise InputError(f"{name}, line {table.lines[row]}: {error}") from None
     return dict(prompts)
 
 
-def _prompt(cells: dict[str, str], film: Film) -> Prompt:
-    x, y, score = (_number(column, cells.get(column, "")) for column in Prompt._fields)
+def _prompt(film: Film, x: float, y: float, score: float) -> Prompt:
     rows, columns = film.shape
     if not (-0.5 <= x <= columns and -0.5 <= y <= rows):
         raise InputError(
@@ -53,15 +57,14 @@ def _prompt(cells: dict[str, str], film: Film) -> Prompt:
     return Prompt(x, y, score)
 
 
-def _number(column: str, text: str) -> float:
-    if column != "score" and _THOUSANDS.fullmatch(text):
-        raise InputError(f"The {column} '{text}' can be read two ways. Write it with no thousands separator.")
-    try:
-        number = float(text.removesuffix("%").replace(",", ".").replace("−", "-"))
-    except ValueError:
-        number = math.nan
-    if not math.isfinite(number):
-        raise InputError(f"The {column} is '{text}'. Give a plain number, such as 1024 or 0.87.")
+def _number(column: Column, row: int, text: str) -> float:
+    if column.unclear[row]:
+        raise InputError(
+            f"The {column.name} '{text}' can be read two ways. Write it with no thousands separator."
+        )
+    number = float(column.numbers[row])
+    if math.isnan(number) or text[-1].isalpha():  # 12 mm is a number, but not of pixels
+        raise InputError(f"The {column.name} is '{text}'. Give a plain number, such as 1024 or 0.87.")
     return number / 100 if text.endswith("%") else number
 
 
@@ -71,8 +74,10 @@ def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", _SUFFIX.sub("", base))
 
 
-def read_case_list(path: Path, collection: Collection) -> list[Film]:
+def read_case_list(source: Path | bytes, collection: Collection) -> list[Film]:
     """The films of the cases, or the single films, that a text file names."""
+    file = source.name if isinstance(source, Path) else "Your list of test cases"
+    content = source.read_bytes() if isinstance(source, Path) else source
     known: dict[str, list[tuple[Film, ...]]] = defaultdict(list)
     for case in collection.cases:
         for alias in _aliases(case, collection.kind):
@@ -80,20 +85,18 @@ def read_case_list(path: Path, collection: Collection) -> list[Film]:
         for film in case.films:
             known[_plain(film.name)].append((film,))
     chosen = {}
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(decode(content, file).split("\n"), 1):
         for name in re.findall(r"[^\s,;\"']+", line.partition("#")[0]):
             found = known.get(_plain(name), [])
             if len(found) == 1:
                 chosen.update({film.name: film for film in found[0]})
             elif found:
-                raise InputError(
-                    f"{path.name}, line {number}: '{name}' fits several cases. Write it as A_1048_1."
-                )
+                raise InputError(f"{file}, line {number}: '{name}' fits several cases. Write it as A_1048_1.")
             elif number > 1 or _plain(name) not in ("case", "cases", "film", "films", "patient"):
                 error = unknown_name("case or film", name, [case.name for case in collection.cases])
-                raise InputError(f"{path.name}, line {number}: {error}")
+                raise InputError(f"{file}, line {number}: {error}")
     if not chosen:
-        raise InputError(f"{path} names no case. List one case or film on each line.")
+        raise InputError(f"{file} names no case. List one case or film on each line.")
     return list(chosen.values())
 
 

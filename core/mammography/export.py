@@ -11,7 +11,9 @@ from PIL import Image
 
 from mammobench.core.data.limits import MAX_PIXELS
 from mammobench.core.data.rois.images import WHITE
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.storage import write_file
 from mammobench.core.words import Progress, some
 
 from .cases import Film, describe, films_of
@@ -90,7 +92,7 @@ def export_films(
             ]
         if progress:
             progress(done, len(chosen))
-    pd.DataFrame(rows, dtype=object).to_csv(out / "films.csv", index=False)
+    write_file(out / "films.csv", to_csv(pd.DataFrame(rows, dtype=object)))
     notes = [
         f"{why}: {some(lacking)}."
         for column, why in _LACKS.items()

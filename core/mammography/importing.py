@@ -7,14 +7,15 @@ from pathlib import Path
 from joblib import Parallel, cpu_count, delayed
 
 from mammobench.core.data.rois import sets
-from mammobench.core.data.rois.stored import RoiSet, staging
+from mammobench.core.data.rois.stored import RoiSet
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.storage import Area, staging
 from mammobench.core.words import Progress, plural
 
 from .cases import Case, Film, Index, films_of
-from .collection import MANIFEST, SYNTHETIC, Collection, collection_folder, read_collection, write_collection
+from .collection import MANIFEST, SYNTHETIC, Collection, read_collection, write_collection
 from .cutting import Cutting, Wanted, plan_normals
-from .pieces import Outcome, make_piece, piece_key, stored_outcome
+from .pieces import FilmRead, make_piece, piece_key, stored_read
 from .readers.cbis import index_cbis
 from .readers.ddsm import index_ddsm
 from .readers.mias import index_mias
@@ -50,7 +51,7 @@ def import_collection(
     index = READERS[kind](unpack_mias(path) if kind == "mias" and path.is_file() else path)
     if not index.cases:
         raise InputError("\n- ".join([f"{path} holds no usable film.", *index.problems[:20], *index.notes]))
-    folder = collection_folder(name)
+    folder = Area.FILMS.folder / name
     old = read_collection(folder) if (folder / MANIFEST).exists() else None
     _check_nothing_is_lost(old, index.cases, {film.name for _, film in films_of(index.cases) if film.file})
     collection, resumed = read_films(kind, index, folder, cutting or Cutting(), jobs or cpu_count(), progress)
@@ -126,7 +127,7 @@ class _Reader:
     jobs: int
     total: int
     progress: Progress | None
-    done: dict[str, Outcome] = field(default_factory=dict)
+    done: dict[str, FilmRead] = field(default_factory=dict)
     resumed: int = 0
 
     def read(self, films: list[Film], plan: dict[str, list[Wanted]]) -> None:
@@ -134,7 +135,7 @@ class _Reader:
         for film in films:
             wanted = plan.get(film.name, [])
             key = piece_key(film, self.roi_mm, wanted)
-            if outcome := stored_outcome(self.folder, key):
+            if outcome := stored_read(self.folder, key):
                 self.resumed += 1
                 self._finish(outcome)
             else:
@@ -143,7 +144,7 @@ class _Reader:
         for outcome in Parallel(jobs, return_as="generator_unordered", batch_size=1)(tasks):
             self._finish(outcome)
 
-    def _finish(self, outcome: Outcome) -> None:
+    def _finish(self, outcome: FilmRead) -> None:
         self.done[outcome.film.name] = outcome
         if self.progress:
             self.progress(len(self.done), self.total)

@@ -6,16 +6,16 @@ Such a file never changes, so an import resumes by skipping those that exist, an
 import hashlib
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 from zipfile import BadZipFile
 
 import numpy as np
 
 from mammobench.core.data.rois.images import WHITE
 from mammobench.core.errors import InputError
+from mammobench.core.storage import replacing, to_json
 
 from . import cutting, detector
 from .breast import breast_mask
@@ -43,18 +43,10 @@ class Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class FilmRead:
     film: Film  # with the outlines that came from masks
     piece: Piece | None  # None if the image could not be read
     problems: list[str]
-
-
-def to_json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), default=_plain)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray) else asdict(value)
 
 
 def piece_key(film: Film, roi_mm: float | None, wanted: list[Wanted]) -> str:
@@ -68,12 +60,12 @@ def piece_key(film: Film, roi_mm: float | None, wanted: list[Wanted]) -> str:
     return hashlib.sha256(to_json([_VERSION, film, stamps, roi_mm, wanted]).encode()).hexdigest()[:32]
 
 
-def stored_outcome(folder: Path, key: str) -> Outcome | None:
+def stored_read(folder: Path, key: str) -> FilmRead | None:
     try:
         fields = json.loads(read_array(folder, key, "outcome").tobytes())
     except InputError:
         return None
-    return Outcome(film_from_json(fields["film"]), Piece.from_json(fields["piece"]), fields["problems"])
+    return FilmRead(film_from_json(fields["film"]), Piece.from_json(fields["piece"]), fields["problems"])
 
 
 def read_array(folder: Path, key: str, name: str) -> np.ndarray:
@@ -84,7 +76,7 @@ def read_array(folder: Path, key: str, name: str) -> np.ndarray:
         raise InputError(f"A film stored in {folder} is damaged. Import the collection again.") from error
 
 
-def make_piece(film: Film, roi_mm: float | None, wanted: list[Wanted], folder: Path, key: str) -> Outcome:
+def make_piece(film: Film, roi_mm: float | None, wanted: list[Wanted], folder: Path, key: str) -> FilmRead:
     """Runs in a worker, and returns no pixels."""
     film, problems = with_outlines(film)
     try:
@@ -92,20 +84,18 @@ def make_piece(film: Film, roi_mm: float | None, wanted: list[Wanted], folder: P
     except InputError as error:
         file = Path(film.file or film.name)
         named = problem(file, error)
-        return Outcome(film, None, [*problems, named if film.name in file.name else f"{film.name}: {named}"])
+        return FilmRead(film, None, [*problems, named if film.name in file.name else f"{film.name}: {named}"])
     small = resize(brightness, shape_at(film, 1000 * detector.PIXEL_MM)) / np.float32(WHITE)
     breast = breast_mask(small, detector.PIXEL_MM)
     windows = cutting.finding_windows(film, breast, roi_mm) + cutting.normal_windows(film, breast, wanted)
     if not breast.any():
         problems.append(f"No breast was found on {film.name}, so it has no prompts and no normal ROIs.")
-    outcome = Outcome(film, Piece(key, windows, detector.detect(small, breast, film.shape)), problems)
-    partial = folder / f"{uuid4().hex}.partial"
-    with partial.open("wb") as opened:
+    outcome = FilmRead(film, Piece(key, windows, detector.detect(small, breast, film.shape)), problems)
+    with replacing(folder / f"{key}.npz") as partial, partial.open("wb") as opened:
         np.savez_compressed(
             opened,
             outcome=np.frombuffer(to_json(outcome).encode(), np.uint8),
             preview=to_8_bits(resize(brightness, shape_at(film, max(film.microns, PREVIEW_MICRONS)))),
             rois=np.array([cutting.cut(film, brightness, window) for window in windows], np.uint16),
         )
-    partial.replace(folder / f"{key}.npz")
     return outcome

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import fft, ndimage, special
 
 from mammobench.core.errors import InputError
-from mammobench.core.storage import cache_folder
+from mammobench.core.storage import Area
 
 from .cases import Case, Film, Finding, Index, volume_of
 from .collection import SYNTHETIC, Collection, read_collection, write_collection
@@ -31,7 +31,7 @@ Mass = tuple[str, str, float, float]
 
 
 def synthetic_collection() -> Collection:
-    folder = cache_folder() / "scratch" / "pixels" / f"films-v{_VERSION}"
+    folder = Area.PIXELS.folder / f"films-v{_VERSION}"
     with _drawing:
         with suppress(InputError):
             return read_collection(folder)

@@ -202,6 +202,6 @@ def test_opening_a_stored_set_loads_no_heavy_library(stored):
         "import sys; from mammobench.core.data import downloads;"
         "from mammobench.core.data.rois import phantoms, sets;"
         "sets.imported_sets()[0].dataset();"
-        "print({'pydicom', 'skimage', 'pooch', 'scipy', 'pandas'} & set(sys.modules))"
+        "print({'pydicom', 'skimage', 'requests', 'scipy', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=PACKAGE, text=True).strip() == "set()"

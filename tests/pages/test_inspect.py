@@ -5,13 +5,12 @@ import shutil
 import pytest
 
 from mammobench.core import api
-from mammobench.core.data.stored_names import datasets_folder
 from mammobench.core.data.tables.choices import propose
 from mammobench.core.data.tables.reader import read_table
 from mammobench.core.data.tables.stored import import_table
 from mammobench.core.engine import saved
 from mammobench.core.engine.jobs.manager import JobManager
-from mammobench.core.storage import cache_folder
+from mammobench.core.storage import Area, cache_folder
 from mammobench.pages.widgets import keys
 
 SMALL = {"reducers": ["No reducer", "PCA"], "classifiers": ["Logistic regression", "RBF SVM"]}
@@ -108,7 +107,7 @@ def test_a_users_words_stay_text(open_page, request):
     rows = [f"{n % 7}.5,{'uv'[n % 3 == 0]},{label if n % 2 else 'well'}" for n in range(40)]
     table = read_table("\n".join([f"{label},Score,outcome", *rows]).encode(), "words")
     import_table(table, propose(table, target="outcome", positive=[label]).choices)
-    request.addfinalizer(lambda: shutil.rmtree(datasets_folder() / "words"))
+    request.addfinalizer(lambda: shutil.rmtree(Area.DATASETS.folder / "words"))
     chosen = {"dataset": "words", "reducers": "RFE", "classifiers": "LDA", "features": "2"}
     for tab in ("Calibration", "What it learned", "Missed cases"):
         app = open_page("inspect_method", **chosen, detail=tab).app

@@ -13,6 +13,7 @@ from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.analysis.stats.intervals import intervals
 from mammobench.core.analysis.stats.metrics import METRICS, Counts
 from mammobench.core.data.dataset import Cohort, Dataset
+from mammobench.core.data.tables.numbers import parse_cells
 from mammobench.core.data.tables.table import find_heading
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
@@ -89,9 +90,7 @@ def grouping(cohort: Cohort, by: str) -> Grouping:
 def _cells(dataset: Dataset, column: str) -> pd.Series:
     """Floats if every cell is a number, else text. A gap is NaN in both."""
     if column in dataset.attributes:
-        text = pd.Series(dataset.attributes[column], dtype="str").replace("", np.nan)
-        numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
-        return numbers if np.isfinite(numbers[text.notna()]).all() else text
+        return pd.Series(dataset.attributes[column]).replace("", np.nan)
     place = dataset.feature_names.index(column)
     cells = pd.Series(dataset.features[:][:, place])
     return cells.map(dict(enumerate(dataset.categories[place]))) if place in dataset.categories else cells
@@ -106,10 +105,10 @@ def _can_split(cells: pd.Series) -> bool:
 
 
 def _cuts(typed: str) -> tuple[float, ...]:
-    cuts = pd.to_numeric(pd.Series(typed.replace(",", " ").split()), errors="coerce").astype(float)
+    cuts = parse_cells({"cuts": typed.replace(",", " ").split()})[0].numbers
     if not np.isfinite(cuts).all():
         raise InputError(f"Cut a column at numbers, such as 50,65, not at '{typed}'.")
-    return tuple(sorted(set(cuts)))
+    return tuple(sorted(set(cuts.tolist())))
 
 
 def _quartiles(cells: pd.Series) -> tuple[float, ...]:

@@ -32,7 +32,7 @@ def variables(dataset: Dataset) -> dict[str, Variable]:
         batches = (dataset.features[start : start + _BATCH] for start in range(0, len(dataset), _BATCH))
         means, spreads = np.hstack([(each.mean((1, 2)), each.std((1, 2))) for each in batches]).astype(float)
         found = [Variable("mean brightness", means), Variable("contrast (SD of the pixels)", spreads)]
-        described = (_from_text(name, cells) for name, cells in dataset.attributes.items())
+        described = (_described(name, cells) for name, cells in dataset.attributes.items())
         found += [each for each in described if len(each.labels) <= max(MOST_BARS, len(dataset) // 20)]
     else:
         found = [
@@ -42,12 +42,10 @@ def variables(dataset: Dataset) -> dict[str, Variable]:
     return {each.name: each for each in found}
 
 
-def _from_text(name: str, cells: np.ndarray) -> Variable:
-    text = pd.Series(cells).mask(cells == "")
-    numbers = pd.to_numeric(text, errors="coerce").to_numpy(float)
-    if np.isfinite(numbers).sum() == text.count():
-        return Variable(name, numbers)
-    codes, labels = pd.factorize(text, sort=True)
+def _described(name: str, values: np.ndarray) -> Variable:
+    if values.dtype == float:
+        return Variable(name, values)
+    codes, labels = pd.factorize(pd.Series(values).mask(values == ""), sort=True)
     return Variable(name, np.where(codes < 0, np.nan, codes), tuple(labels))
 
 

@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline, diseased
-from mammobench.core.data.checks import Finding
-from mammobench.core.data.checks.twins import first_twins
+from mammobench.core.data.checks import Concern, first_twins
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.words import plural
 
 _ABOUT_TWINS = ("duplicates", "conflicting_labels")
 
 
-def overview(cohort: Cohort, findings: Sequence[Finding]) -> Headline:
+def overview(cohort: Cohort, findings: Sequence[Concern]) -> Headline:
     sick, cases = int(cohort.truth.sum()), len(cohort)
     held = plural(cases, "ROI" if cohort.kind == "images" else "case")
     if cohort.has_repeated_patients:
@@ -53,7 +52,7 @@ def about_patients(cohort: Cohort, table: pd.DataFrame) -> Headline:
     )
 
 
-def finding_cases(dataset: Dataset, finding: Finding) -> pd.DataFrame:
+def finding_cases(dataset: Dataset, finding: Concern) -> pd.DataFrame:
     """The cases concerned, indexed by their place. Identical ones come together, as one numbered set."""
     cases = np.array(finding.cases)
     sets: dict[str, np.ndarray] = {}

@@ -13,7 +13,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.words import some
 
 from .images import looks_like_image
-from .labels import ACCEPTED, Row, class_of, read_labels
+from .labels import ACCEPTED, LabelRow, class_of, read_labels
 
 MAX_NAMED = 20
 _LITTER = {".ds_store", "thumbs.db", "desktop.ini", "__macosx"}
@@ -117,7 +117,7 @@ def _from_subfolders(folder: Path, files: list[str], subfolders: list[str]) -> t
     return listing, others
 
 
-def _from_rows(rows: list[Row], folder: Path, files: list[str]) -> tuple[Listing, list[str]]:
+def _from_rows(rows: list[LabelRow], folder: Path, files: list[str]) -> tuple[Listing, list[str]]:
     """Also returns the unlisted files that are not images."""
     listing = Listing()
     if unknown := Counter(row.label for row in rows if row.label and not class_of(row.label)):
@@ -159,7 +159,7 @@ def _relative(written: str, folder: Path) -> str | None:
     return None if PureWindowsPath(path).anchor or path.split("/")[0] == ".." else path
 
 
-def _read_patients(rows: list[Row], listing: Listing) -> None:
+def _read_patients(rows: list[LabelRow], listing: Listing) -> None:
     if not any(row.patient for row in rows):
         return
     # Treating the blanks as one patient would lump them, and as one each could leak a patient across a split.

@@ -17,11 +17,10 @@ _COLUMNS = {  # in order of preference
     "label": ("label", "labels", "class", "pathology", "diagnosis"),
     "patient": ("patient", "patientid", "subject", "subjectid"),
 }
-_NO_PATIENT = {"na", "n/a", "#n/a", "nan", "null", "none", "unknown", "?", "-"}
 
 
 @dataclass(frozen=True)
-class Row:
+class LabelRow:
     line: int
     file: str
     label: str  # as written
@@ -34,18 +33,20 @@ def class_of(label: str) -> str | None:
     return _CLASSES.get(re.sub(r"[\s_-]+", "_", label.strip().lower()))
 
 
-def read_labels(path: Path) -> list[Row]:
+def read_labels(path: Path) -> list[LabelRow]:
     """The rows under the header, as text: patient 007 is not patient 7."""
-    from mammobench.core.data.tables.csv_columns import read_columns  # it loads pandas
+    # These load pandas and Arrow, which a stored set does not need.
+    from mammobench.core.data.tables.layout import Header, unnamed
+    from mammobench.core.data.tables.reader import read_table
+    from mammobench.core.data.tables.table import BLANKS
 
-    table = read_columns(path, _COLUMNS, ("file", "label"), "file, label and, if known, patient", others=True)
-    rows = [_row(line, values) for line, values in table]
+    table = read_table(path, header=Header(_COLUMNS, ("file", "label"), "file, label and, if known, patient"))
+    named = [column for place, column in enumerate(table.columns) if column.name != unnamed(place)]
+    cells = {column.name: column.cells.to_pylist() for column in named}
+    rows = []
+    for place, line in enumerate(table.lines.tolist()):
+        row = {name: column[place] for name, column in cells.items()}
+        file, label, patient = (row.pop(name, "") for name in _COLUMNS)
+        # Taken as an id, "NA" would make one patient of all the unknown ones.
+        rows.append(LabelRow(line, file, label, "" if patient.lower() in BLANKS else patient, row))
     return [row for row in rows if row.file or row.label or row.patient]
-
-
-def _row(line: int, values: dict[str, str]) -> Row:
-    patient = values.get("patient", "")
-    # Taken as an id, "NA" would make one patient of all the unknown ones.
-    known = patient.lower() not in _NO_PATIENT
-    details = {name: cell for name, cell in values.items() if name and name not in _COLUMNS}
-    return Row(line, values.get("file", ""), values.get("label", ""), patient if known else "", details)

@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from mammobench.core.data.stored_names import check_not_a_table, check_spelling, datasets_folder, name_from
+from mammobench.core.data.stored_names import TABLE_MANIFEST, check_spelling, name_from
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.storage import Area, staging, withdrawn
 from mammobench.core.words import Progress
 
 from .folder import Listing, list_rois
 from .stack import stack_rois
-from .stored import MANIFEST, TASKS, RoiSet, publish, read_set, scratch_set, staging
+from .stored import MANIFEST, TASKS, RoiSet, publish_set, read_set, scratch_set
 
 __all__ = ["TASKS", "RoiSet", "import_rois", "imported_names", "imported_set", "imported_sets", "open_folder"]
 
@@ -38,9 +39,9 @@ def import_rois(folder: Path | str, name: str | None = None, progress: Progress 
 
 def keep(staged: RoiSet) -> RoiSet:
     """Stores a staged set for good, unless its name is taken by other content."""
-    check_not_a_table(staged.name)
+    _check_not_a_table(staged.name)
     staged = _credited(staged)
-    stored = publish(staged, datasets_folder() / staged.name)
+    stored = publish_set(staged, Area.DATASETS.folder / staged.name)
     if (stored.content_digest, stored.patients) != (staged.content_digest, staged.patients):
         raise InputError(
             f"The name '{staged.name}' is taken by a set with other images, labels or patients. "
@@ -54,29 +55,21 @@ def keep(staged: RoiSet) -> RoiSet:
 
 def supersede(name: str, staged: RoiSet | None) -> None:
     """Puts a staged set, or nothing, in the place of whatever is stored under `name`."""
-    target = datasets_folder() / name
-    with staging() as old:
-        if target.exists():
-            target.rename(old / name)
-        try:
-            if staged:
-                publish(staged, target)
-        except BaseException:
-            if (old / name).exists() and not target.exists():
-                (old / name).rename(target)
-            raise
+    with withdrawn(target := Area.DATASETS.folder / name):
+        if staged:
+            publish_set(staged, target)
 
 
 def imported_names() -> list[str]:
     """Every stored set, whether or not it can be opened."""
-    return sorted(manifest.parent.name for manifest in datasets_folder().glob(f"*/{MANIFEST}"))
+    return Area.DATASETS.names(MANIFEST)
 
 
 def imported_set(name: str) -> RoiSet:
     """Raises `InputError`, with the fix, if the set is damaged or from a newer release."""
     if name not in (names := imported_names()):
         raise unknown_name("imported ROI set", name, names)
-    return read_set(datasets_folder() / name)
+    return read_set(Area.DATASETS.folder / name)
 
 
 def imported_sets() -> list[RoiSet]:
@@ -84,7 +77,7 @@ def imported_sets() -> list[RoiSet]:
     sets = []
     for name in imported_names():
         with suppress(InputError):
-            sets.append(read_set(datasets_folder() / name))
+            sets.append(read_set(Area.DATASETS.folder / name))
     return sets
 
 
@@ -122,4 +115,9 @@ def _credited(rois: RoiSet) -> RoiSet:
 
 def check_name(name: str) -> None:
     check_spelling(name)
-    check_not_a_table(name)
+    _check_not_a_table(name)
+
+
+def _check_not_a_table(name: str) -> None:
+    if (Area.DATASETS.folder / name / TABLE_MANIFEST).exists():
+        raise InputError(f"The name '{name}' is taken by a table. Choose another with `name=`.")

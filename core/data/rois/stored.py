@@ -1,21 +1,20 @@
 """An ROI set on disk: a folder with a stack of pixels and a manifest, which appears whole or not at all."""
 
 import hashlib
-import json
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from mammobench.core.data.dataset import ROI_SIDE, Dataset, Pixels
 from mammobench.core.errors import InputError, unknown_name
-from mammobench.core.storage import cache_folder, read_manifest
+from mammobench.core.storage import Area, publish, read_manifest, staging, write_manifest
 
 from .labels import SPELLINGS
 
@@ -102,15 +101,34 @@ class RoiSet:
             source=self.source,
             synthetic=self.synthetic,
             features=StoredPixels(self.folder / STACK, rows, self.stack_digest),
-            attributes={name: _as_text(cells)[rows] for name, cells in self.details.items()},
+            attributes=_Details(self.details, rows),
         )
 
     def _among(self, side: str) -> np.ndarray:
         return np.isin(self.labels, _MEMBERS.get(side, side))
 
 
-def _as_text(cells: list[Any]) -> np.ndarray:
-    return np.array(["" if cell is None else str(cell) for cell in cells], dtype=object)
+@dataclass(frozen=True, eq=False)
+class _Details(Mapping[str, np.ndarray]):
+    """Some rows of a set's details. They are typed when first used, since that loads pandas and Arrow."""
+
+    cells: dict[str, list[Any]]
+    rows: np.ndarray
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.cells)
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self._typed[name]
+
+    @cached_property
+    def _typed(self) -> dict[str, np.ndarray]:
+        from mammobench.core.data.tables.numbers import parse_cells
+
+        return {column.name: column.take(self.rows).values for column in parse_cells(self.cells)}
 
 
 def write_stack(path: Path, count: int, images: Iterable[np.ndarray]) -> str:
@@ -124,22 +142,6 @@ def write_stack(path: Path, count: int, images: Iterable[np.ndarray]) -> str:
             file.write(data)
             digest.update(data)
     return digest.hexdigest()
-
-
-def write_manifest(rois: RoiSet) -> None:
-    manifest = {
-        "format": FORMAT,
-        "label": rois.label,
-        "source": rois.source,
-        "synthetic": rois.synthetic,
-        "notes": rois.notes,
-        "stack_digest": rois.stack_digest,
-        "files": rois.files,
-        "labels": rois.labels,
-        "patients": rois.patients,
-        "details": rois.details,
-    }
-    (rois.folder / MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
 
 
 def read_set(folder: Path) -> RoiSet:
@@ -174,36 +176,21 @@ def _from_manifest(manifest: dict[str, Any], folder: Path) -> RoiSet:
     return rois
 
 
-@contextmanager
-def staging() -> Iterator[Path]:
-    """An empty folder to work in. It lies under scratch, where clearing the cache tidies up after a kill."""
-    parent = cache_folder() / "scratch" / "staging"
-    parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=parent) as private:
-        folder = Path(private) / "set"  # unlike its parent, readable by the other users of a shared cache
-        folder.mkdir()
-        yield folder
-
-
-def publish(rois: RoiSet, target: Path) -> RoiSet:
-    """Moves a staged set to `target` in one step. Returns the set now there, which may be an earlier one."""
-    write_manifest(rois)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        rois.folder.rename(target)
-    except OSError:
-        if not target.exists():
-            raise
+def publish_set(rois: RoiSet, target: Path) -> RoiSet:
+    """Moves a staged set to `target`. Returns the set now there, which may be an earlier one."""
+    kept = ("label", "source", "synthetic", "notes", "stack_digest", "files", "labels", "patients", "details")
+    write_manifest(rois.folder / MANIFEST, FORMAT, {name: getattr(rois, name) for name in kept})
+    publish(rois.folder, target)
     return read_set(target)
 
 
 def scratch_set(key: str, make: Callable[[Path], RoiSet]) -> RoiSet:
     """The set kept under `key`. If it is absent or damaged, `make` builds it in the folder it is given."""
-    target = cache_folder() / "scratch" / "pixels" / key
+    target = Area.PIXELS.folder / key
     if target.exists():
         try:
             return read_set(target)
         except InputError:
             shutil.rmtree(target, ignore_errors=True)
     with staging() as folder:
-        return publish(make(folder), target)
+        return publish_set(make(folder), target)

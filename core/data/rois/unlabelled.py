@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from mammobench.core.data.dataset import UNKNOWN, Dataset, Pixels
-from mammobench.core.storage import cache_folder
+from mammobench.core.storage import Area, staging
 from mammobench.core.words import Progress
 
 from .folder import list_unlabelled
 from .stack import stack_rois
-from .stored import STACK, staging
+from .stored import STACK
 
 
 def unlabelled(folder: Path, like: Dataset, progress: Progress | None) -> Dataset | None:
@@ -19,7 +19,7 @@ def unlabelled(folder: Path, like: Dataset, progress: Progress | None) -> Datase
         return None
     with staging() as out:
         rois = stack_rois(folder, listing, folder.resolve().name, out, progress)
-        stack = cache_folder() / "scratch" / "pixels" / f"unlabelled-{rois.stack_digest[:32]}" / STACK
+        stack = Area.PIXELS.folder / f"unlabelled-{rois.stack_digest[:32]}" / STACK
         stack.parent.mkdir(parents=True, exist_ok=True)
         (out / STACK).replace(stack)
     return Dataset(

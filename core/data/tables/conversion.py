@@ -158,8 +158,7 @@ def without_outcome(table: Table, rows: np.ndarray) -> list[str]:
 
 
 def attributes(table: Table, names: Sequence[str]) -> dict[str, np.ndarray]:
-    """The columns as text, empty for a gap."""
-    return {name: table.column(name).labels().text for name in names[:_MOST_ATTRIBUTES]}
+    return {name: table.column(name).values for name in names[:_MOST_ATTRIBUTES]}
 
 
 def _spelled(table: Table, names: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Finds the table in a sheet of cells: its header and rows, without titles, blanks and footnotes."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -30,17 +31,46 @@ class Grid:
     notes: tuple[str, ...] = ()
 
 
-def to_table(name: str, grid: Grid) -> Table:
+@dataclass(frozen=True)
+class Header:
+    """The header of a file whose columns are known, such as a labels.csv. Every row below it is data."""
+
+    spellings: dict[str, tuple[str, ...]]  # each column's headings, in letters and digits, best first
+    required: tuple[str, ...]
+    wanted: str  # the columns, in words
+
+    def renamed(self, cells: Sequence[str]) -> list[str]:
+        """The headings, with each known column under its own name."""
+        names, plain = list(cells), [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+        for column, headings in self.spellings.items():
+            if found := [heading for heading in headings if heading in plain]:
+                names[plain.index(found[0])] = column
+        return names
+
+    def find(self, name: str, rows: Iterable[Sequence[str]], start: str = "") -> int:
+        """Its place among the rows. `start` is the file's first line, for the message."""
+        for place, cells in enumerate(rows):
+            if {*self.required} <= {*self.renamed(cells)}:
+                return place
+        found = f"it starts with '{start.strip()[:80]}'" if start else "it is empty"
+        raise InputError(f"{name} needs a header with the columns {self.wanted}; {found}.")
+
+
+def to_table(name: str, grid: Grid, known: Header | None = None) -> Table:
     sheet = _Sheet(grid)
     rows = np.flatnonzero(sheet.filled.any(axis=0))
     names, notes = grid.names, list(grid.notes)
-    if names is None and len(rows):
+    if known:
+        top = [names] if names else [sheet.row(row) for row in rows[:_SAMPLE_ROWS]]
+        at = known.find(name, top, ",".join(top[0]) if top else "")
+        names, rows = known.renamed(top[at]), rows if names else rows[at + 1 :]
+    elif names is None and len(rows):
         header, body = sheet.find(rows)
         names = None if header is None else sheet.row(header)
         if skipped := [grid.lines[row] for row in np.setdiff1d(rows, body, True) if row != header]:
             notes.append(f"Skipped {plural(len(skipped), 'line')} of titles or notes: line {some(skipped)}.")
         rows = body
-    if not len(rows):
+    if not len(rows) and not known:
         raise InputError(f"{name} has no rows of data. Give a table with a row for each case.")
     filled = sheet.filled[:, rows]
     places = [place for place, used in enumerate(filled.any(axis=1)) if used or (names and names[place])]

@@ -1,6 +1,7 @@
 """Cells into numbers, exactly, with a decimal point or a decimal comma."""
 
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -43,6 +44,12 @@ def parse_columns(names: list[str], cells: list[pa.StringArray]) -> tuple[Column
         assert numbers is not None
         columns.append(_column(name, cells[place], numbers, unclear))
     return tuple(columns)
+
+
+def parse_cells(cells: Mapping[str, Iterable[object]]) -> tuple[Column, ...]:
+    """Columns that come from no file, such as what a manifest holds or a user typed. None is a gap."""
+    texts = [["" if cell is None else str(cell) for cell in column] for column in cells.values()]
+    return parse_columns(list(cells), [pa.array(column, pa.string()) for column in texts])
 
 
 def flags(mask: pa.BooleanArray) -> np.ndarray:

@@ -7,7 +7,7 @@ from mammobench.core.data import limits
 from mammobench.core.errors import InputError
 
 from .binary import read_parquet, read_workbook
-from .layout import Grid, to_table
+from .layout import Grid, Header, to_table
 from .table import Table
 from .text import decode, read_text
 
@@ -18,7 +18,7 @@ _BINARY: dict[bytes, Callable[[str, bytes], Grid]] = {
 }
 
 
-def read_table(source: Path | bytes, name: str | None = None) -> Table:
+def read_table(source: Path | bytes, name: str | None = None, header: Header | None = None) -> Table:
     """CSV, TSV, UCI .data, ARFF, Excel or Parquet. `name` is what messages and the dataset call it."""
     name = name or (str(source) if isinstance(source, Path) else "table")
     try:
@@ -27,13 +27,13 @@ def read_table(source: Path | bytes, name: str | None = None) -> Table:
         content = source.read_bytes() if isinstance(source, Path) else source
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from error
-    return to_table(name, _grid(name, content))
+    return to_table(name, _grid(name, content, header), header)
 
 
-def _grid(name: str, content: bytes) -> Grid:
+def _grid(name: str, content: bytes, header: Header | None) -> Grid:
     reader = next((reader for start, reader in _BINARY.items() if content.startswith(start)), None)
     if reader is None:
-        return read_text(name, decode(content, name))
+        return read_text(name, decode(content, name), header)
     try:
         return reader(name, content)
     except InputError:

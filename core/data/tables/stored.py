@@ -1,8 +1,7 @@
 """A table on disk: a folder with its cells and the choices about them, which appears whole or not at all."""
 
-import json
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.data.rois.stored import staging
-from mammobench.core.data.stored_names import TABLE_MANIFEST, check_spelling, datasets_folder, name_from
+from mammobench.core.data.stored_names import TABLE_MANIFEST, check_spelling, name_from
 from mammobench.core.errors import InputError
-from mammobench.core.storage import Stored, read_manifest
+from mammobench.core.storage import Area, Stored, publish, read_manifest, staging, write_manifest
 
 from .choices import Choices
 from .conversion import to_dataset
@@ -29,27 +27,22 @@ def import_table(table: Table, choices: Choices, name: str | None = None) -> Dat
     if name is None:
         name = name_from(Path(table.name).stem)
     check_spelling(name)
-    table, target = replace(table, name=name), datasets_folder() / name
+    table, target = replace(table, name=name), Area.DATASETS.folder / name
     dataset = to_dataset(table, choices)
     with staging() as folder:
         write_table(folder, table, choices)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            folder.rename(target)
-        except OSError as error:
-            if not target.exists():
-                raise
+        if not publish(folder, target):
             if not ((target / TABLE_MANIFEST).exists() and _cells(read_stored(target)[0]) == _cells(table)):
                 raise InputError(
                     f"The name '{name}' is taken by other data. "
                     f"Choose another with `name=`, or delete {target} to replace it."
-                ) from error
+                )
             (folder / TABLE_MANIFEST).replace(target / TABLE_MANIFEST)
     return dataset
 
 
 def imported_table(name: str) -> tuple[Table, Choices]:
-    table, choices = read_stored(datasets_folder() / name)
+    table, choices = read_stored(Area.DATASETS.folder / name)
     return replace(table, name=name), choices
 
 
@@ -58,14 +51,13 @@ def write_table(folder: Path, table: Table, choices: Choices) -> None:
 
     parquet.write_table(_cells(table), folder / CELLS, compression="zstd", write_page_checksum=True)
     manifest = {
-        "format": FORMAT,
         "name": table.name,
         "has_header": table.has_header,
-        "lines": table.lines.tolist(),
+        "lines": table.lines,
         "notes": table.notes,
-        "choices": asdict(choices),
+        "choices": choices,
     }
-    (folder / TABLE_MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
+    write_manifest(folder / TABLE_MANIFEST, FORMAT, manifest)
 
 
 def read_stored(folder: Path) -> tuple[Table, Choices]:

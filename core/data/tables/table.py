@@ -102,6 +102,13 @@ class Column:
         kinds = len(pc.unique(self.cells.filter(self.words)))
         return len(np.unique(self.present)) > max(_FEW, kinds)
 
+    @property
+    def values(self) -> np.ndarray:
+        """Floats if every cell is a number or a blank, else labels. A gap is NaN or empty."""
+        # Beside 600, 2,400 has a thousands separator. Beside 2, it is in doubt and stays as written.
+        in_doubt = self.unclear.any() and not (np.abs(self.numbers[~self.unclear]) >= 100).any()
+        return self.labels().text if self.words.any() or in_doubt or not len(self.present) else self.numbers
+
     @cached_property
     def has_few_values(self) -> bool:
         return len(set(self.present[:100].tolist())) <= _FEW and len(self.labels().names) <= _FEW

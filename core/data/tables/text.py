@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,24 +15,31 @@ from mammobench.core.data import limits
 from mammobench.core.errors import InputError
 from mammobench.core.words import plural, some
 
-from .layout import Grid
+from .layout import Grid, Header
 from .numbers import ANY_NUMBER
 
-_SAMPLE_LINES = 60
+_DELIMITERS = ",;\t|"
+# What spreadsheets write. Among all encodings, the few accents of a table of numbers can pass for Hebrew.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251"]
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 4000
 _OPEN_QUOTE = "Look for a quote that is not closed."
 _ARFF_START = re.compile(r"(?:\s*+%.*+)*+\s*@relation\b", re.IGNORECASE)
 _ARFF_NAME = re.compile(r"""^[ \t]*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))""", re.I | re.MULTILINE)
 
 
-def read_text(name: str, text: str) -> Grid:
+def read_text(name: str, text: str, known: Header | None = None) -> Grid:
     if _ARFF_START.match(text):
         return _read_arff(name, text)
     if re.match(r"\s*(<[?!a-zA-Z]|\[\s*[{\[]|\{\s*\"|%PDF)", text):
         raise InputError(f"{name} is a web page, XML, JSON or PDF, not a table. Save the table as CSV.")
     sample = [line[0] for line, _ in zip(re.finditer(r".+", text), range(_SAMPLE_LINES), strict=False)]
+    if known:
+        at = known.find(name, (re.split(f"[{_DELIMITERS}]", line) for line in sample), "".join(sample[:1]))
+        delimiter = _delimiter_of([sample[at]], _DELIMITERS)
+        return _split(name, text, delimiter, '"', len(_cells(name, sample[at], delimiter, '"')))
     if not sample:
         raise InputError(f"{name} is empty. Give a table with a row for each case.")
-    delimiter = delimiter_of(sample[len(sample) // 2 :], DELIMITERS + " ")  # past any title
+    delimiter = _delimiter_of(sample[len(sample) // 2 :], _DELIMITERS + " ")  # past any title
     widths = Counter(len(_cells(name, line, delimiter, '"')) for line in sample)
     usual = max(widths, key=lambda width: (widths[width] * width, width))
     return _split(name, text, delimiter, '"', max(usual, 1))
@@ -135,24 +143,19 @@ def _line_breaks_above(name: str, columns: list[pa.ChunkedArray], delimiter: str
     return above
 
 
-DELIMITERS = ",;\t|"
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
-_SAMPLE_CHARACTERS = 4000
-
-
 def decode(content: bytes, name: str) -> str:
     """The text, with every line ending in \\n."""
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
-    # Not `best()`, which goes by looks and can take valid UTF-8 for Windows-1252.
-    decoded = min(found, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if decoded is None or "\0" in (text := str(decoded)):
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
         raise InputError(f"{name} is not text. Save it as CSV, in UTF-8.")
+    try:
+        text = content.decode(found["encoding"])
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name} is cut short or is not text. Save it again as CSV, in UTF-8.") from error
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def delimiter_of(lines: list[str], among: str = DELIMITERS) -> str:
+def _delimiter_of(lines: list[str], among: str) -> str:
     """csv.Sniffer would not do: it takes a decimal comma for the delimiter, and gives up at a title."""
     from clevercsv import Detector
 

@@ -37,7 +37,7 @@ _FILM = ["patient id", "left or right breast", "image view"]
 _PATHS = ["image file path", "cropped image file path", "roi mask file path"]
 _COLUMNS = [*_FILM, *_PATHS, "abnormality type", "pathology", "assessment", "subtlety", "breast density"]
 _FILM_NAME = re.compile(r"P_\d+_(LEFT|RIGHT)_(CC|MLO)")
-Row = dict[str, str]
+Description = dict[str, str]
 Places = dict[str, list[Path]]  # the images below each folder name, and under their own name
 
 
@@ -83,9 +83,9 @@ def index_cbis(root: Path) -> Index:
     return index
 
 
-def _rows_by_film(tables: list[Path], index: Index) -> dict[str, list[Row]]:
+def _rows_by_film(tables: list[Path], index: Index) -> dict[str, list[Description]]:
     """A film with masses and calcifications is in two tables, and becomes one film."""
-    films: dict[str, list[Row]] = defaultdict(list)
+    films: dict[str, list[Description]] = defaultdict(list)
     for file in tables:
         try:
             table = pd.read_csv(file, dtype=str, keep_default_na=False)
@@ -110,7 +110,7 @@ def _images(path: str, places: Places) -> list[Path]:
     return next((places[name] for name in parts[2:3] + parts[:1] if name in places), [])
 
 
-def _film(name: str, image: Path, rows: list[Row], places: Places) -> Film:
+def _film(name: str, image: Path, rows: list[Description], places: Places) -> Film:
     shape, bits = shape_and_bits(image)
     return Film(
         name=name,
@@ -124,7 +124,7 @@ def _film(name: str, image: Path, rows: list[Row], places: Places) -> Film:
     )
 
 
-def _finding(number: int, row: Row, places: Places) -> Finding:
+def _finding(number: int, row: Description, places: Places) -> Finding:
     keywords = [
         word for column, aspect in _ASPECTS.items() for word in keywords_of(aspect, row.get(column, ""))
     ]

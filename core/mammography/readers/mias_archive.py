@@ -8,9 +8,8 @@ from gzip import BadGzipFile
 from pathlib import Path, PurePosixPath
 
 from mammobench.core.data.downloads import fetch
-from mammobench.core.data.rois.stored import staging
 from mammobench.core.errors import InputError
-from mammobench.core.storage import cache_folder
+from mammobench.core.storage import Area, publish, staging
 from mammobench.core.words import Progress
 
 MIAS_URL = "http://peipa.essex.ac.uk/pix/mias/all-mias.tar.gz"
@@ -26,7 +25,7 @@ _MAX_UNPACKED = 1_000_000_000  # bytes; three times what the films take
 
 def download_mias(progress: Progress | None = None, url: str | None = None) -> Path:
     """The folder of unpacked films. They are fetched only if it is not there yet."""
-    target = cache_folder() / "downloads" / "mias"
+    target = Area.DOWNLOADS.folder / "mias"
     if not target.exists():
         with staging() as work:
             fetch(url or MIAS_URL, work / "archive", progress, _OTHER_ROUTE)
@@ -37,7 +36,7 @@ def download_mias(progress: Progress | None = None, url: str | None = None) -> P
 def unpack_mias(archive: Path) -> Path:
     """The folder with the films of an archive that the user has. It is kept, since exports read from it."""
     with archive.open("rb") as file:
-        target = cache_folder() / "downloads" / f"mias-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+        target = Area.DOWNLOADS.folder / f"mias-{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
     if not target.exists():
         _unpack(archive, target, str(archive))
     return target
@@ -63,5 +62,4 @@ def _unpack(archive: Path, target: Path, described: str) -> None:
             part.lower() for file in out.iterdir() for part in (file.name, file.suffix)
         }:
             raise InputError(refusal)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        out.rename(target)
+        publish(out, target)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from mammobench.core.analysis.describe.overview import finding_cases
 from mammobench.core.analysis.inspect.mistakes import with_features
-from mammobench.core.data.checks import Finding, run_checks
+from mammobench.core.data.checks import Concern, run_checks
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.memory import remembered
 from mammobench.pages.widgets import show
@@ -33,7 +33,7 @@ def show_checks(dataset: Dataset) -> None:
     st.caption(f"They look for {_LOOKED_FOR[dataset.kind]}. None of them stops a comparison.")
 
 
-def show_warnings(findings: Sequence[Finding]) -> None:
+def show_warnings(findings: Sequence[Concern]) -> None:
     for each in findings:
         st.warning(f"**{show.plain(each.summary)}** {show.plain(each.advice)}", icon=":material/warning:")
 
@@ -43,7 +43,7 @@ def show_notes(notes: Sequence[str]) -> None:
         st.markdown("**How it was read**\n" + "".join(f"\n- {show.plain(note)}" for note in notes))
 
 
-def _show_cases(dataset: Dataset, finding: Finding, name: str) -> None:
+def _show_cases(dataset: Dataset, finding: Concern, name: str) -> None:
     table = finding_cases(dataset, finding)
     rows = table.head(MOST_ROIS if dataset.kind == "images" else MOST_ROWS)
     if dataset.kind == "images":

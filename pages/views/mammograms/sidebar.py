@@ -1,28 +1,25 @@
 """The Mammograms page's sidebar: a collection, a search of its cases, and a detector to score on them."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 
 import streamlit as st
 
-from mammobench.core.data.rois.stored import staging
 from mammobench.core.errors import InputError
 from mammobench.core.mammography import search
-from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Case, Film
+from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Case
 from mammobench.core.mammography.collection import (
     MANIFEST,
     SYNTHETIC,
     Collection,
-    collection_folder,
     collection_names,
     open_collection,
 )
 from mammobench.core.mammography.detections import read_case_list, read_detections
-from mammobench.core.mammography.detector import Prompt
 from mammobench.core.mammography.evaluation import USUAL_RATE, Evaluation, evaluate
 from mammobench.core.mammography.froc import RATES, Targets
 from mammobench.core.memory import remembered
+from mammobench.core.storage import Area
 from mammobench.pages.widgets import keys
 
 _FIELDS = {
@@ -56,7 +53,7 @@ def choose_selection() -> tuple[Selection, float]:
             help="Whole mammograms that were imported on this computer.",
             **keys.KEPT,
         )
-        manifest = collection_folder(name) / MANIFEST
+        manifest = Area.FILMS.folder / name / MANIFEST
         collection = (
             open_collection(name) if name == SYNTHETIC else _opened(name, manifest.stat().st_mtime_ns)
         )
@@ -137,7 +134,8 @@ def _select(
     detections: Upload,
     listed: Upload,
 ) -> Selection:
-    prompts, tested = _read_uploads(collection, detections, listed)
+    prompts = None if detections is None else read_detections(detections, collection)
+    tested = None if listed is None else read_case_list(listed, collection)
     wanted = set(collection.films.values() if tested is None else tested)
     cases = [case for case in search.search(collection.cases, dict(query)) if wanted.intersection(case.films)]
     cases.sort(key=lambda case: not any(film.name in collection.pieces for film in case.films))
@@ -149,21 +147,3 @@ def _select(
         return Selection(collection, cases, evaluate(collection, prompts, targets, tested), remark)
     except InputError as error:
         return Selection(collection, cases, None, str(error))
-
-
-def _read_uploads(
-    collection: Collection, detections: Upload, listed: Upload
-) -> tuple[dict[str, list[Prompt]] | None, list[Film] | None]:
-    if detections is None and listed is None:
-        return None, None
-    with staging() as folder:
-        files = folder / "Your detections file", folder / "Your list of test cases"
-        for file, content in zip(files, (detections, listed), strict=True):
-            file.write_bytes(content or b"")
-        try:
-            return (
-                None if detections is None else read_detections(files[0], collection),
-                None if listed is None else read_case_list(files[1], collection),
-            )
-        except InputError as error:
-            raise InputError(str(error).replace(f"{folder}{os.sep}", "")) from None

@@ -1,4 +1,4 @@
-from mammobench.core.data.checks.conflicting_labels import check
+from mammobench.core.data.checks import conflicting_labels as check
 
 
 def test_only_twins_that_disagree_are_found(make):

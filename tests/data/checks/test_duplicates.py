@@ -1,8 +1,8 @@
 import numpy as np
 
 from mammobench.core.api import load
+from mammobench.core.data.checks import duplicates as check
 from mammobench.core.data.checks import run_checks
-from mammobench.core.data.checks.duplicates import check
 
 
 def test_copies_are_found_gaps_and_all(make):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mammobench.core.data.checks.giveaway_column import check
+from mammobench.core.data.checks import giveaway_column as check
 
 
 def test_values_codes_and_gaps_can_each_give_it_away(make):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mammobench.core.data.checks.tiny_class import check
+from mammobench.core.data.checks import tiny_class as check
 
 
 def test_patients_count_and_not_cases(make):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from mammobench.core.data.checks.unknown_patients import check
+from mammobench.core.data.checks import unknown_patients as check
 
 
 def test_only_images_without_ids_are_flagged(make):
