@@ -21,8 +21,8 @@ from imagecodecs import jpeg8_decode
 from mammobench.core.mammography.collection import open_collection
 from mammobench.core.mammography.evaluation import evaluate
 from mammobench.core.mammography.froc import RATES
-from mammobench.core.mammography.importing import import_collection
-from mammobench.core.mammography.readers.ljpeg import read_ljpeg
+from mammobench.core.mammography.ingest.importing import import_collection
+from mammobench.core.mammography.ljpeg import read_ljpeg
 
 FILM = "ddsm-format/ljpeg/reencoded_P_00820_RIGHT_MLO.LJPEG"
 VIEW = "LEFT_MLO LINES 4672 PIXELS_PER_LINE 2632 BITS_PER_PIXEL 12 RESOLUTION 50"

@@ -7,6 +7,7 @@ from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.downloads import download_cbis_masses
 from mammobench.core.data.reading import Reading
 from mammobench.core.data.rois import sets
+from mammobench.core.data.rois.stored import RoiSet
 from mammobench.core.data.tables import stored
 from mammobench.core.data.tables.choices import propose
 from mammobench.core.data.tables.reader import read_table
@@ -41,7 +42,7 @@ def import_table(args: Namespace) -> None:
     _conclude(dataset)
 
 
-def describe_rois(rois: sets.RoiSet) -> None:
+def describe_rois(rois: RoiSet) -> None:
     classes = ", ".join(f"{count:,} {name}" for name, count in rois.counts.items())
     patients = f" of {plural(len(set(rois.patients)), 'patient')}" if rois.patients else ""
     print(f"Stored {rois.name}: {len(rois):,} ROIs{patients} ({classes}).")

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.errors import InputError
-from mammobench.core.mammography import importing
 from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Film
-from mammobench.core.mammography.collection import MANIFEST, Collection, open_collection
-from mammobench.core.mammography.cutting import Cutting
-from mammobench.core.mammography.detections import read_case_list, read_detections
-from mammobench.core.mammography.evaluation import evaluate
+from mammobench.core.mammography.collection import open_collection
+from mammobench.core.mammography.evaluation import evaluate, read_case_list, read_detections
 from mammobench.core.mammography.export import Export, export_films
 from mammobench.core.mammography.froc import EVERY_FINDING, RATES, Targets
-from mammobench.core.mammography.readers import mias_archive
+from mammobench.core.mammography.ingest import importing
+from mammobench.core.mammography.ingest.cutting import Cutting
+from mammobench.core.mammography.ingest.stored import MANIFEST, Collection
+from mammobench.core.mammography.readers import mias
 from mammobench.core.options import parse_words
 from mammobench.core.storage import check_writable, write_file
 from mammobench.core.words import plural
@@ -35,9 +35,9 @@ def import_films(args: Namespace) -> None:
 def download_mias(args: Namespace) -> None:
     cutting = Cutting(args.roi_mm, args.normals)
     importing.check_name(args.name or "mias")
-    print(textwrap.fill(mias_archive.TERMS, 100), flush=True)
+    print(textwrap.fill(mias.TERMS, 100), flush=True)
     with _file_errors(), bar("Downloading", "B") as progress:
-        folder = mias_archive.download_mias(progress)
+        folder = mias.download_mias(progress)
     print(f"The films and their licence are in {folder}.")
     _import("mias", folder, cutting, args)
 

@@ -12,6 +12,7 @@ from .dataset import Dataset
 from .reading import Reading
 from .rois import sets as roi_sets
 from .rois.phantoms import phantoms
+from .rois.stored import TASKS
 from .stored_names import table_names
 
 TABLES = {"wdbc": wisconsin.wdbc, "wbc": wisconsin.wbc}
@@ -33,7 +34,7 @@ def listed() -> list[Listed]:
         Listed("wbc", wisconsin.WBC_LABEL),
         *(_stored(name, name) for name in table_names()),
         *(_stored(rois.name, rois.label, task) for rois in roi_sets.imported_sets() for task in rois.tasks),
-        *(Listed("phantoms", "Phantoms (synthetic)", task) for task in roi_sets.TASKS),
+        *(Listed("phantoms", "Phantoms (synthetic)", task) for task in TASKS),
     ]
 
 

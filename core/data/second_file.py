@@ -15,7 +15,7 @@ from .checks import Concern, first_twins, run_checks
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
 from .reading import Reading
 from .rois import sets
-from .rois.unlabelled import unlabelled
+from .rois.sets import unlabelled
 from .stored_names import table_names
 from .tables.ids import NO_ID
 from .tables.matching import match_table, shared_patients

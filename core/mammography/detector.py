@@ -1,11 +1,11 @@
-"""A baseline mass detector: places towards which the brightness rises from all sides."""
+"""A baseline mass detector: places in the breast towards which the brightness rises from all sides."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage, signal
+from skimage.filters import threshold_otsu
 
-from .breast import depth_in
 from .outlines import rescale
 
 PIXEL_MM = 0.8
@@ -13,6 +13,7 @@ RADII_MM = (5, 7, 10, 14, 20)
 MAX_PROMPTS = 20
 _RING = (0.5, 1.3)  # where a mass's edge is sought, in radii
 _APART_MM = 8
+_NECK_MM = 4  # labels, tape and film edges hang on by less than twice this
 
 
 class Prompt(NamedTuple):
@@ -54,3 +55,24 @@ def _convergence(direction: np.ndarray, radius: float) -> np.ndarray:
     # Convolution turns the kernel round, so that these outward arrows end up pointing inwards.
     kernel = ring * (x - 1j * y) / np.maximum(distance, 1) / ring.sum()
     return signal.fftconvolve(direction, kernel.astype(np.complex64), mode="same").real
+
+
+def breast_mask(brightness: np.ndarray, pixel_mm: float) -> np.ndarray:
+    """The largest bright region. It is empty on a blank film."""
+    smooth = ndimage.gaussian_filter(brightness, 1 / pixel_mm)
+    lit = smooth > threshold_otsu(smooth)
+    if not lit.any():
+        return lit
+    air, tissue = np.median(smooth[~lit]), np.median(smooth[lit])
+    # Otsu's own level cuts into the fat. The cap keeps a film that shows no air whole.
+    mask = smooth > min(air + 0.25 * (tissue - air), 0.5 * tissue)
+    depth = depth_in(mask)
+    neck = min(_NECK_MM / pixel_mm, depth.max() / 2)
+    cores = ndimage.label(depth > neck)[0]
+    largest = cores == np.bincount(cores[cores > 0]).argmax()
+    return ndimage.binary_fill_holes(mask & (ndimage.distance_transform_edt(~largest) <= neck + 1))
+
+
+def depth_in(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance to the outside of the mask or the edge of the film, in pixels."""
+    return ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1]

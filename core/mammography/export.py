@@ -17,9 +17,9 @@ from mammobench.core.storage import write_file
 from mammobench.core.words import Progress, some
 
 from .cases import Film, describe, films_of
-from .collection import Collection
 from .digitisers import optical_density
 from .froc import EVERY_FINDING, Targets
+from .ingest.stored import Collection
 from .outlines import fill, rescale
 from .pixels import grey_table, read_mapped, resize, shape_at, to_8_bits
 

@@ -10,7 +10,7 @@ from mammobench.core.errors import InputError
 
 from .cases import Film
 from .digitisers import optical_density
-from .readers.ljpeg import read_ljpeg
+from .ljpeg import read_ljpeg
 
 BLACK_DENSITY = 3.0  # darker film holds no tissue, only each scanner's own noise
 

@@ -3,6 +3,7 @@ import os
 import stat
 import zipfile
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -142,3 +143,19 @@ def test_limits_hold(monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 2)
     with pytest.raises(InputError, match="over the limit of 2"):
         uploads.preview_rois(zipped(ROIS), "study.zip")
+
+
+@pytest.mark.parametrize(
+    ("cells", "typed"),
+    [
+        (["600", '"2,400"', "NA"], [600, 2400, np.nan]),
+        (['"1,5"', '"2,400"', "unknown"], [1.5, 2.4, np.nan]),
+        (["2", '"2,400"', ""], ["2", "2,400", ""]),
+        (["3", "4a", "5"], ["3", "4a", "5"]),
+    ],
+)
+def test_columns_of_labels_csv_are_typed_as_in_any_table(cells, typed):
+    labels = "file,label,mass\na.png,normal,{}\nb.png,benign,{}\nc.png,cancer,{}\n".format(*cells)
+    files = [("labels.csv", labels.encode()), *((f"{name}.png", png(1)) for name in "abc")]
+    found = uploads.preview_rois(files, "study").rois.dataset("abnormality").attributes["mass"]
+    np.testing.assert_equal(found.tolist(), typed)

@@ -5,7 +5,7 @@ from PIL import Image
 from pydicom import Dataset, uid
 
 from mammobench.core.errors import InputError
-from mammobench.core.mammography.importing import import_collection
+from mammobench.core.mammography.ingest.importing import import_collection
 from mammobench.core.mammography.readers.cbis import index_cbis
 from tests.mammography.examples import LESION, brightness, lesion_in
 

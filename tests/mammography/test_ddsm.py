@@ -10,8 +10,7 @@ from mammobench.core.mammography.cases import films_of
 from mammobench.core.mammography.digitisers import DBA, HOWTEK_850, HOWTEK_960, LUMISYS, optical_density
 from mammobench.core.mammography.outlines import centre_and_width
 from mammobench.core.mammography.pixels import read_brightness
-from mammobench.core.mammography.readers.ddsm import index_ddsm
-from mammobench.core.mammography.readers.overlay import read_overlay
+from mammobench.core.mammography.readers.ddsm import index_ddsm, read_overlay
 from tests.mammography.examples import LESION, SCANNERS, brightness, overlay, write_case
 
 TEXT = overlay(("MALIGNANT", LESION))

@@ -1,9 +1,9 @@
 import pytest
 
 from mammobench.core.errors import InputError
-from mammobench.core.mammography.collection import Collection
-from mammobench.core.mammography.detections import read_case_list, read_detections
 from mammobench.core.mammography.digitisers import DBA
+from mammobench.core.mammography.evaluation import read_case_list, read_detections
+from mammobench.core.mammography.ingest.stored import Collection
 from mammobench.core.mammography.readers.ddsm import index_ddsm
 from tests.mammography.examples import write_case, write_ddsm
 
@@ -45,6 +45,7 @@ def test_detections_are_read_as_people_save_them(collection, tmp_path, text, enc
         (f"{FILM},1,1,nan", "The score is 'nan'"),
         (f"{FILM},1,1,0,5", "more cells than the header"),
         (f'{FILM},"1,024",1,1', "two ways"),
+        (f"{FILM},1 mm,1,1", "The x is '1 mm'"),
     ],
 )
 def test_a_row_that_cannot_be_placed_is_refused_by_its_line(collection, tmp_path, row, cause):
@@ -64,3 +65,7 @@ def test_a_case_list_takes_cases_folders_and_films(collection, tmp_path):
 def test_an_unclear_case_list_is_refused(collection, tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read_case_list(written(tmp_path, text), collection)
+
+
+def test_a_detector_may_find_nothing(collection):
+    assert read_detections(b"film,x,y,score\n", collection) == {}

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from mammobench.core.mammography.breast import breast_mask
 from mammobench.core.mammography.collection import open_collection
-from mammobench.core.mammography.detector import PIXEL_MM, detect
+from mammobench.core.mammography.detector import PIXEL_MM, breast_mask, detect
 from mammobench.core.mammography.evaluation import evaluate
 from tests.mammography.examples import SHAPE, brightness
 

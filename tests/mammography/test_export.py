@@ -7,7 +7,7 @@ from PIL import Image
 from mammobench.core.errors import InputError
 from mammobench.core.mammography.export import Export, Exported, export_films
 from mammobench.core.mammography.froc import Targets
-from mammobench.core.mammography.importing import import_collection
+from mammobench.core.mammography.ingest.importing import import_collection
 from mammobench.core.mammography.pixels import read_film
 from tests.mammography.examples import LESION, brightness, write_case, write_mias
 

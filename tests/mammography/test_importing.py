@@ -10,11 +10,12 @@ from mammobench.core import api
 from mammobench.core.data import registry
 from mammobench.core.data.rois import sets
 from mammobench.core.errors import InputError
-from mammobench.core.mammography import importing
-from mammobench.core.mammography.collection import MANIFEST, collection_names, open_collection
-from mammobench.core.mammography.cutting import Cutting
+from mammobench.core.mammography.collection import collection_names, open_collection
 from mammobench.core.mammography.digitisers import DBA, HOWTEK_960, LUMISYS
-from mammobench.core.mammography.importing import import_collection
+from mammobench.core.mammography.ingest import importing
+from mammobench.core.mammography.ingest.cutting import Cutting
+from mammobench.core.mammography.ingest.importing import import_collection
+from mammobench.core.mammography.ingest.stored import MANIFEST
 from tests.mammography.examples import SHAPE, lesion_in, write_case, write_ddsm
 
 pytestmark = pytest.mark.usefixtures("empty_cache")

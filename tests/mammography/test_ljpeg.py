@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from mammobench.core.errors import InputError
-from mammobench.core.mammography.readers.ljpeg import read_ljpeg
+from mammobench.core.mammography.ljpeg import read_ljpeg
 from tests.mammography.examples import ljpeg
 
 NOISE = np.random.default_rng(0).integers(0, 65536, (9, 14), dtype=np.uint16)

@@ -12,8 +12,8 @@ from mammobench.core.cli.main import main
 from mammobench.core.errors import InputError
 from mammobench.core.mammography.cases import films_of
 from mammobench.core.mammography.evaluation import evaluate
-from mammobench.core.mammography.importing import import_collection
-from mammobench.core.mammography.readers import mias_archive
+from mammobench.core.mammography.ingest.importing import import_collection
+from mammobench.core.mammography.readers import mias
 from mammobench.core.mammography.readers.mias import index_mias
 from tests.mammography.examples import lesion_in, write_mias
 
@@ -34,7 +34,7 @@ def serving(file, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=file.parent)) as server:
         server.timeout = 5
-        monkeypatch.setattr(mias_archive, "MIAS_URL", f"http://127.0.0.1:{server.server_port}/{file.name}")
+        monkeypatch.setattr(mias, "MIAS_URL", f"http://127.0.0.1:{server.server_port}/{file.name}")
         thread = threading.Thread(target=server.handle_request)
         thread.start()
         yield
@@ -84,7 +84,7 @@ def test_a_download_shows_the_terms_and_happens_once(archive, monkeypatch, capsy
 def test_a_damaged_download_stores_nothing(archive, monkeypatch, empty_cache, damage):
     archive.write_bytes(damage(archive.read_bytes()))
     with serving(archive, monkeypatch), pytest.raises(InputError, match="cut short, or is not"):
-        mias_archive.download_mias()
+        mias.download_mias()
     assert not list(empty_cache.rglob("*.pgm"))
 
 

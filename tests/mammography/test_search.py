@@ -2,7 +2,7 @@ import pytest
 
 from mammobench.core.mammography.digitisers import DBA
 from mammobench.core.mammography.readers.ddsm import index_ddsm
-from mammobench.core.mammography.search import choices, search
+from mammobench.core.mammography.viewing import choices, search
 from tests.mammography.examples import LESION, overlay, write_case
 
 

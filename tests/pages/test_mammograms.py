@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from mammobench.core.mammography import viewing
-from mammobench.core.mammography.importing import import_collection
+from mammobench.core.mammography.ingest.importing import import_collection
 from tests.mammography.examples import write_ddsm
 
 MARKUP = "<b>![x](y)</b>"

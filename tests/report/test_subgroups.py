@@ -78,3 +78,11 @@ def test_a_column_is_named_as_in_the_other_options(by, spelled, tmp_path):
 def test_bad_cuts_are_refused(by, message, tmp_path):
     with pytest.raises(InputError, match=message):
         grouping(load(written(FIRST, tmp_path / "a.csv")), by)
+
+
+def test_a_left_out_column_with_thousands_is_cut_as_numbers(tmp_path):
+    mass = np.resize([600, 950, 1200, 2400], len(FIRST))
+    file = written(FIRST.assign(mass=[f"{each:,}" for each in mass]), tmp_path / "a.csv")
+    found = grouping(load(file, drop=["mass"]), "mass:1000")
+    assert found.labels == ["under 1000", "1000 or more"]
+    assert (found.codes == (mass >= 1000)).all()

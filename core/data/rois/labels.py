@@ -41,11 +41,10 @@ def read_labels(path: Path) -> list[LabelRow]:
     from mammobench.core.data.tables.table import BLANKS
 
     table = read_table(path, header=Header(_COLUMNS, ("file", "label"), "file, label and, if known, patient"))
-    named = [column for place, column in enumerate(table.columns) if column.name != unnamed(place)]
-    cells = {column.name: column.cells.to_pylist() for column in named}
+    nameless = set(map(unnamed, range(len(table.columns))))
     rows = []
-    for place, line in enumerate(table.lines.tolist()):
-        row = {name: column[place] for name, column in cells.items()}
+    for line, cells in zip(table.lines.tolist(), table.records(), strict=True):
+        row = {name: cell for name, cell in cells.items() if name not in nameless}
         file, label, patient = (row.pop(name, "") for name in _COLUMNS)
         # Taken as an id, "NA" would make one patient of all the unknown ones.
         rows.append(LabelRow(line, file, label, "" if patient.lower() in BLANKS else patient, row))

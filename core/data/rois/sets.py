@@ -6,16 +6,17 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
+import numpy as np
+
+from mammobench.core.data.dataset import UNKNOWN, Dataset, Pixels
 from mammobench.core.data.stored_names import TABLE_MANIFEST, check_spelling, name_from
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.storage import Area, staging, withdrawn
 from mammobench.core.words import Progress
 
-from .folder import Listing, list_rois
+from .folder import Listing, list_rois, list_unlabelled
 from .stack import stack_rois
-from .stored import MANIFEST, TASKS, RoiSet, publish_set, read_set, scratch_set
-
-__all__ = ["TASKS", "RoiSet", "import_rois", "imported_names", "imported_set", "imported_sets", "open_folder"]
+from .stored import MANIFEST, STACK, RoiSet, publish_set, read_set, scratch_set
 
 CBIS_NAME = "cbis-masses"
 CBIS_DIGEST = "78b6ae6bc64af904991e19b67a514bd9370015b2dd44f39fb63677aa9a00da40"  # its `content_digest`
@@ -121,3 +122,26 @@ def check_name(name: str) -> None:
 def _check_not_a_table(name: str) -> None:
     if (Area.DATASETS.folder / name / TABLE_MANIFEST).exists():
         raise InputError(f"The name '{name}' is taken by a table. Choose another with `name=`.")
+
+
+def unlabelled(folder: Path, like: Dataset, progress: Progress | None) -> Dataset | None:
+    """ROIs with no outcomes, to be scored but not learned from. None if the folder gives classes."""
+    if (listing := list_unlabelled(folder)) is None:
+        return None
+    with staging() as out:
+        rois = stack_rois(folder, listing, folder.resolve().name, out, progress)
+        stack = Area.PIXELS.folder / f"unlabelled-{rois.stack_digest[:32]}" / STACK
+        stack.parent.mkdir(parents=True, exist_ok=True)
+        (out / STACK).replace(stack)
+    return Dataset(
+        name=rois.name,
+        label=rois.label,
+        kind="images",
+        positive=like.positive,
+        negative=like.negative,
+        truth=np.full(len(rois), UNKNOWN, np.int8),
+        groups=None if rois.patients is None else np.array(rois.patients),
+        case_names=np.array(rois.files),
+        notes=(*rois.notes, "It has no class folders or labels.csv, so it can be scored but not judged."),
+        features=Pixels(stack, np.arange(len(rois)), rois.stack_digest),
+    )

@@ -138,6 +138,10 @@ class Table:
             return self
         return replace(self, columns=tuple(each.take(rows) for each in self.columns), lines=self.lines[rows])
 
+    def records(self) -> list[dict[str, str]]:
+        """Each row's cells as they were written, by heading."""
+        return pa.table([column.cells for column in self.columns], list(self.places)).to_pylist()
+
     def head(self, rows: int = 20) -> pd.DataFrame:
         """The first rows as text, indexed by their line."""
         cells = {column.name: column.cells[:rows].to_pylist() for column in self.columns}

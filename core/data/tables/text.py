@@ -19,7 +19,7 @@ from .layout import Grid, Header
 from .numbers import ANY_NUMBER
 
 _DELIMITERS = ",;\t|"
-# What spreadsheets write. Among all encodings, the few accents of a table of numbers can pass for Hebrew.
+# What spreadsheets write. Among all encodings, the one accent of a Zürich can pass for Chinese.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251"]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 4000
 _OPEN_QUOTE = "Look for a quote that is not closed."

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
+from mammobench.core.data.tables.layout import Header
+from mammobench.core.data.tables.reader import read_table
 from mammobench.core.errors import InputError
 from mammobench.core.mammography.cases import (
     PATHOLOGIES,
@@ -36,6 +37,7 @@ _ASPECTS = {
 _FILM = ["patient id", "left or right breast", "image view"]
 _PATHS = ["image file path", "cropped image file path", "roi mask file path"]
 _COLUMNS = [*_FILM, *_PATHS, "abnormality type", "pathology", "assessment", "subtlety", "breast density"]
+_HEADER = Header({name: (name.replace(" ", ""),) for name in (*_COLUMNS, *_ASPECTS)}, (), "of CBIS-DDSM")
 _FILM_NAME = re.compile(r"P_\d+_(LEFT|RIGHT)_(CC|MLO)")
 Description = dict[str, str]
 Places = dict[str, list[Path]]  # the images below each folder name, and under their own name
@@ -88,14 +90,13 @@ def _rows_by_film(tables: list[Path], index: Index) -> dict[str, list[Descriptio
     films: dict[str, list[Description]] = defaultdict(list)
     for file in tables:
         try:
-            table = pd.read_csv(file, dtype=str, keep_default_na=False)
-            table.columns = table.columns.str.strip().str.lower().str.replace("_", " ")
-            if missing := [column for column in _COLUMNS if column not in table]:
+            table = read_table(file, "it", _HEADER)
+            if missing := [column for column in _COLUMNS if column not in table.places]:
                 raise InputError(f"it has no column '{missing[0]}'")
-        except (ValueError, OSError) as error:
+        except InputError as error:
             index.problems.append(problem(file, error))
             continue
-        for number, row in enumerate(table.fillna("").map(str.strip).to_dict("records"), 1):
+        for number, row in enumerate(table.records(), 1):
             name = "_".join(row[column] for column in _FILM)
             if not _FILM_NAME.fullmatch(name) or row["pathology"].lower() not in PATHOLOGIES:
                 index.problems.append(f"{file.name}, row {number}, has no valid patient, view or pathology.")

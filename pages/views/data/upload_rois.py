@@ -6,7 +6,7 @@ import streamlit as st
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.data import uploads
 from mammobench.core.data.checks import run_checks
-from mammobench.core.data.rois.sets import TASKS
+from mammobench.core.data.rois.stored import TASKS
 from mammobench.core.words import plural, some
 from mammobench.pages.widgets.gallery import show_pictures
 from mammobench.pages.widgets.show import plain

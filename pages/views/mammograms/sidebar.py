@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import streamlit as st
 
 from mammobench.core.errors import InputError
-from mammobench.core.mammography import search
+from mammobench.core.mammography import viewing
 from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Case
-from mammobench.core.mammography.collection import (
-    MANIFEST,
-    SYNTHETIC,
-    Collection,
-    collection_names,
-    open_collection,
+from mammobench.core.mammography.collection import collection_names, open_collection
+from mammobench.core.mammography.evaluation import (
+    USUAL_RATE,
+    Evaluation,
+    evaluate,
+    read_case_list,
+    read_detections,
 )
-from mammobench.core.mammography.detections import read_case_list, read_detections
-from mammobench.core.mammography.evaluation import USUAL_RATE, Evaluation, evaluate
 from mammobench.core.mammography.froc import RATES, Targets
+from mammobench.core.mammography.ingest.stored import MANIFEST, SYNTHETIC, Collection
 from mammobench.core.memory import remembered
 from mammobench.core.storage import Area
 from mammobench.pages.widgets import keys
@@ -85,7 +85,7 @@ def _opened(name: str, changed: int) -> Collection:
 
 @remembered
 def _choices(collection: Collection) -> dict[str, list[str]]:
-    return search.choices(collection.cases)
+    return viewing.choices(collection.cases)
 
 
 def _choose_query(collection: Collection) -> tuple[tuple[str, tuple[str, ...]], ...]:
@@ -137,7 +137,9 @@ def _select(
     prompts = None if detections is None else read_detections(detections, collection)
     tested = None if listed is None else read_case_list(listed, collection)
     wanted = set(collection.films.values() if tested is None else tested)
-    cases = [case for case in search.search(collection.cases, dict(query)) if wanted.intersection(case.films)]
+    cases = [
+        case for case in viewing.search(collection.cases, dict(query)) if wanted.intersection(case.films)
+    ]
     cases.sort(key=lambda case: not any(film.name in collection.pieces for film in case.films))
     matching = [film for case in cases for film in case.films if film in wanted]
     with suppress(InputError):

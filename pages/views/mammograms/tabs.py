@@ -6,8 +6,8 @@ import streamlit as st
 
 from mammobench.core.mammography import viewing
 from mammobench.core.mammography.cases import Case, Film, Finding
-from mammobench.core.mammography.collection import Collection
 from mammobench.core.mammography.froc import HIT
+from mammobench.core.mammography.ingest.stored import Collection
 from mammobench.core.mammography.pixels import to_8_bits
 from mammobench.core.plots.froc import froc_curve
 from mammobench.core.words import plural

@@ -10,13 +10,13 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import fft, ndimage, special
 
 from mammobench.core.errors import InputError
+from mammobench.core.mammography.cases import Case, Film, Finding, Index, volume_of
+from mammobench.core.mammography.outlines import circle
 from mammobench.core.storage import Area
 
-from .cases import Case, Film, Finding, Index, volume_of
-from .collection import SYNTHETIC, Collection, read_collection, write_collection
 from .cutting import Cutting
 from .importing import read_films
-from .outlines import circle
+from .stored import SYNTHETIC, Collection, read_collection, write_collection
 
 _VERSION = 1  # Raise it when the films or their pieces would change, so that they are drawn again.
 _SHAPE, _MICRONS = (640, 432), 320

@@ -245,3 +245,22 @@ def test_repeated_text_in_parquet_counts_at_its_full_size(monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_TABLE_BYTES", 500_000)
     with pytest.raises(InputError, match="bytes unpacked"):
         read_table(content)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "heading", "label"),
+    [
+        ("cp1250", "średnica guza", "złośliwy"),
+        ("cp1251", "размер опухоли", "злокачественная"),
+        ("cp1252", "Größe", "bösartig"),
+        ("utf-16-le", "Größe", "bösartig"),
+    ],
+)
+def test_words_survive_the_encodings_of_spreadsheets(encoding, heading, label):
+    table = read_table((f"{heading};class\n" + f"1,5;{label}\n2,5;B\n" * 5).encode(encoding))
+    assert table.records()[0] == {heading: "1,5", "class": label}
+
+
+def test_text_cut_in_the_middle_of_a_letter_is_explained():
+    with pytest.raises(InputError, match="cut short"):
+        read_table("a,b\n1,2".encode("utf-16")[:-1])

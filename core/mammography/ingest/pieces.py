@@ -15,16 +15,16 @@ import numpy as np
 
 from mammobench.core.data.rois.images import WHITE
 from mammobench.core.errors import InputError
+from mammobench.core.mammography import detector
+from mammobench.core.mammography.cases import Film, film_from_json
+from mammobench.core.mammography.detector import Prompt, breast_mask
+from mammobench.core.mammography.pixels import read_brightness, resize, shape_at, to_8_bits
+from mammobench.core.mammography.readers.cbis import with_outlines
+from mammobench.core.mammography.readers.files import problem
 from mammobench.core.storage import replacing, to_json
 
-from . import cutting, detector
-from .breast import breast_mask
-from .cases import Film, film_from_json
+from . import cutting
 from .cutting import Wanted, Window
-from .detector import Prompt
-from .pixels import read_brightness, resize, shape_at, to_8_bits
-from .readers.cbis import with_outlines
-from .readers.files import problem
 
 PREVIEW_MICRONS = 200
 _VERSION = 1  # Raise it when a film would give other ROIs or prompts, so that it is read again.

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from mammobench.core.data.rois.stored import STACK, RoiSet, write_stack
+from mammobench.core.mammography.cases import Case, describe, films_of
 from mammobench.core.words import plural
 
-from .cases import Case, describe, films_of
-from .collection import Collection
+from .stored import Collection
 
 _UNEVEN = 0.25  # a gap between two digitisers' shares of cancers that is worth a warning
 

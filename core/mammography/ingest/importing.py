@@ -9,18 +9,17 @@ from joblib import Parallel, cpu_count, delayed
 from mammobench.core.data.rois import sets
 from mammobench.core.data.rois.stored import RoiSet
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.mammography.cases import Case, Film, Index, films_of
+from mammobench.core.mammography.readers.cbis import index_cbis
+from mammobench.core.mammography.readers.ddsm import index_ddsm
+from mammobench.core.mammography.readers.mias import index_mias, unpack_mias
 from mammobench.core.storage import Area, staging
 from mammobench.core.words import Progress, plural
 
-from .cases import Case, Film, Index, films_of
-from .collection import MANIFEST, SYNTHETIC, Collection, read_collection, write_collection
 from .cutting import Cutting, Wanted, plan_normals
 from .pieces import FilmRead, make_piece, piece_key, stored_read
-from .readers.cbis import index_cbis
-from .readers.ddsm import index_ddsm
-from .readers.mias import index_mias
-from .readers.mias_archive import unpack_mias
 from .roi_set import stage_roi_set
+from .stored import MANIFEST, SYNTHETIC, Collection, read_collection, write_collection
 
 READERS: dict[str, Callable[[Path], Index]] = {"ddsm": index_ddsm, "mias": index_mias, "cbis": index_cbis}
 _FILMS_A_WORKER = 8  # fewer do not repay starting one

@@ -12,10 +12,9 @@ from scipy import ndimage
 from mammobench.core.data.dataset import ROI_SIDE
 from mammobench.core.data.rois.images import WHITE
 from mammobench.core.errors import InputError
-
-from .breast import depth_in
-from .cases import Film
-from .outlines import centre_and_width, rescale
+from mammobench.core.mammography.cases import Film
+from mammobench.core.mammography.detector import depth_in
+from mammobench.core.mammography.outlines import centre_and_width, rescale
 
 FIT = 1.5  # a fitted ROI's width, in widths of its finding; the margin is what tells masses apart
 _SMALLEST_MM = 10

@@ -1,0 +1,1 @@
+"""From indexed films to a stored collection and its ROI set."""
