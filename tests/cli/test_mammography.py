@@ -69,7 +69,7 @@ def test_export_writes_what_it_can_and_fails_for_the_rest(capsys):
         ("import ddsm films --roi-mm nan", "2 to 200 mm"),
         ("import ddsm films --jobs 0", "1 or more"),
         ("froc smal", "Did you mean 'small'"),
-        ("froc small --detections absent.csv", "absent.csv cannot be used"),
+        ("froc small --detections absent.csv", "absent.csv cannot be read"),
         ("froc small --detections mine.csv --csv mine.csv", "named twice"),
         ("froc small --findings calcification", "nothing to find"),
         ("export small --out mine.csv", "mine.csv cannot be used"),
