@@ -19,7 +19,7 @@ from mammobench.core.analysis.stats.intervals import intervals
 from mammobench.core.analysis.stats.metrics import value
 from mammobench.core.analysis.stats.ties import lead
 
-SEED = 200  # not among those on which the constants in core/analysis/widening.py were chosen
+SEED = 200  # not among those on which the constants in core/analysis/stats/widening.py were chosen
 WEAK, STRONG = 0.62, 0.955  # ideal AUCs at which the fitted models reach about 0.60 and 0.95
 NOISE = Setting(auc=0.5, prevalence=0.5)
 DESIGNS = {

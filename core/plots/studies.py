@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mammobench.core.analysis.compare.gather import gather, majority
 from mammobench.core.analysis.compare.leaderboard import BASELINE
 from mammobench.core.analysis.compare.sweep import Axis
-from mammobench.core.analysis.stats.metrics import value
 from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
 from mammobench.core.studies.ranking import FOLD_COLUMNS
-from mammobench.core.studies.spread import MEASURES
+from mammobench.core.studies.spread import MEASURES, baseline
 
 from . import sweep, theme
 
@@ -22,6 +20,7 @@ PUBLISHED = "#D98E04"
 OFF_SCALE = 0.7  # a rate this low would squash the others, which lie above 0.9
 _AXES = {"n_features": "Feature count", "trees": "Trees", "max_features": "Max features", "C": "C"}
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond")
+_WORDS: dict[str, Any] = {"mode": "text", "showlegend": False, "hoverinfo": "skip", "hovertemplate": None}
 _COLOURS = (theme.GREY, theme.ACCENT, "#009E73", "#CC79A7")
 
 
@@ -102,12 +101,14 @@ def _ours(cells: pd.DataFrame, place: int) -> list[dict[str, Any]]:
     widths = _marks(cells["rerun_high"] - cells["rerun_low"], cells["y"], "Our range", place, **band)
     tick = {"symbol": "line-ns", "size": 19, "line": {"color": theme.ACCENT, "width": 4}}
     # Plotly would set a label against the tick, so the labels are a trace of their own.
-    label = {"mode": "text", "texttemplate": "%{x:.1%}", "showlegend": False, "hoverinfo": "skip"}
-    look = {"hovertemplate": None, "textfont": {"size": theme.FONT_SIZE, "color": theme.ACCENT}}
+    label = _WORDS | {
+        "texttemplate": "%{x:.1%}",
+        "textfont": {"size": theme.FONT_SIZE, "color": theme.ACCENT},
+    }
     return [
         widths,
         _marks(cells["rerun_mean"], cells["y"], "Our mean", place, marker=tick),
-        _marks(cells["rerun_mean"], cells["y"] + 0.33, "Our mean, written", place, **label, **look),
+        _marks(cells["rerun_mean"], cells["y"] + 0.33, "Our mean, written", place, **label),
     ]
 
 
@@ -158,13 +159,11 @@ def gains(table: pd.DataFrame) -> go.Figure:
             f"  {mean:.1%}" + ("" if pd.isna(rank) else f" <b>#{rank}</b>")
             for mean, rank in zip(rows[f"{side}_mean"], rows[f"{side}_rank"], strict=True)
         ]
-        words: dict[str, Any] = {
-            "mode": "text",
+        words = _WORDS | {
             "text": labels,
             "textposition": "middle right",
-            "hoverinfo": "skip",
+            "textfont": {"size": theme.FONT_SIZE},
         }
-        words |= {"hovertemplate": None, "showlegend": False, "textfont": {"size": theme.FONT_SIZE}}
         traces += [
             _marks(100 * rows[f"{side}_gain"], rows.index, name, place, **bars, **hover),
             _marks(folds.ravel(), rows.index.repeat(folds.shape[1]), name, place, **dots, **hover),
@@ -205,14 +204,9 @@ def curves(table: pd.DataFrame, along: str, metric: str, results: Results, bands
     points = rows.rename(columns=names | _AXES | {"line": "method"})
     if "method" not in points:
         return sweep.surface(points, _axis(along, rows), _axis("n_features", rows), metric)
-    (protocol,) = results.splits
-    level = value(majority(gather(results, protocol, [])), metric)
-    baseline = pd.DataFrame(
-        {"method": f"Baseline: always {results.cohort.negative}", metric: level}, [BASELINE]
-    )
-    figure = sweep.lines(
-        pd.concat([points, baseline]), _axis(along, rows), metric, bands=bands, training=False
-    )
+    level = baseline(results, next(iter(results.splits)), metric)
+    points.loc[BASELINE, ["method", metric]] = f"Baseline: always {results.cohort.negative}", level
+    figure = sweep.lines(points, _axis(along, rows), metric, bands=bands, training=False)
     if rows["reducer"].nunique() > 1:  # one classifier, and so one colour
         for line, reducer in rows.groupby("line")["reducer"].first().items():
             selector = {"name": line, "mode": "lines+markers"}

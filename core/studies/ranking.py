@@ -1,15 +1,14 @@
 """A study rerun on other ROIs than the paper's: ranks and gains over the baseline, with no verdict."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.gather import gather, majority
 from mammobench.core.analysis.compare.headline import Headline, conditions, describe, show
-from mammobench.core.analysis.stats.metrics import value
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.rois.sets import CBIS_NAME
 from mammobench.core.engine import saved
@@ -22,7 +21,7 @@ from mammobench.core.words import plural
 
 from .shipped import provenance
 from .spec import Asked, Part, Study, cells, points
-from .spread import per_split
+from .spread import baseline, per_split
 
 FOLDS = 5
 FIVE_FOLDS = Protocol("kfold", FOLDS)
@@ -61,6 +60,16 @@ class Lineup:
     def under(self, practice: str) -> tuple[Pair, ...]:
         return (*self.methods, *self.later) if practice == "today" else self.methods
 
+    def parts(self, rois: Dataset, practice: str) -> list[Part]:
+        """A grid for the reducers that share their classifiers. The catalogue's defaults are the paper's."""
+        methods, grids = self.under(practice), defaultdict(list)
+        for reducer in dict(methods):
+            grids[tuple(second for first, second in methods if first == reducer)].append(reducer)
+        settings = [
+            {"reducers": first, "classifiers": second, "groups": False} for second, first in grids.items()
+        ]
+        return [Part(f"grid {at}", lambda: rois, each, {"groups": True}) for at, each in enumerate(settings)]
+
     def has(self, each: Combination) -> bool:
         return each.n_features == self.counts.get(each.reducer.name, each.n_features) and all(
             each.params.get(name, wanted) == wanted for name, wanted in self.params.items()
@@ -85,7 +94,6 @@ class FoldTable:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RoiStudy(Study):
     tables: tuple[FoldTable, ...]
-    parts: Callable[[Dataset, str], list[Part]]  # on any set of ROIs, under a practice
 
     def rerun(self, asked: Asked) -> tuple[list[pd.DataFrame], list[Results]]:
         if asked.save or (asked.rerun and not asked.rois):
@@ -115,7 +123,7 @@ class RoiStudy(Study):
         parts, problem = {}, None
         for table in wanted:
             try:
-                parts[table] = self.parts(asked.rois(table.task), asked.practice)
+                parts[table] = table.lineup.parts(asked.rois(table.task), asked.practice)
             except InputError as error:
                 problem = error
         if not parts:
@@ -165,7 +173,7 @@ def _rerun(runs: Sequence[Results], method: Pair, lineup: Lineup) -> dict[str, A
     folds = per_split(results, outcome, "accuracy")
     return dict(zip(FOLD_COLUMNS["rerun"], folds, strict=True)) | {
         "rerun_mean": folds.mean(),
-        "rerun_baseline": value(majority(gather(results, FIVE_FOLDS, [])), "accuracy").item(),
+        "rerun_baseline": baseline(results, FIVE_FOLDS, "accuracy"),
         "rerun_dataset": results.cohort.name,
         "rerun_grouped": results.cohort.has_repeated_patients and results.settings.groups,
         "note": "" if lineup.has(outcome.combination) else "Run with other settings than the paper's.",

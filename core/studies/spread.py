@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.gather import gather
-from mammobench.core.analysis.stats.metrics import METRICS, Counts, rate, split_counts
+from mammobench.core.analysis.compare.gather import gather, majority
+from mammobench.core.analysis.stats.metrics import METRICS, Counts, rate, split_counts, value
 from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.engine.splits import Protocol
 
 MEASURES = {name: metric.label for name, metric in METRICS.items() if name != "auc"} | {
     "test_error": "Test error",
@@ -30,6 +31,10 @@ def per_split(results: Results, outcome: Outcome, measure: str) -> np.ndarray:
         return 1 - rate(Counts(*np.array([fit.train_counts for fit in outcome.fits]).T), "accuracy")
     counts = split_counts(gather(results, outcome.combination.protocol, [outcome]))
     return 1 - rate(counts, "accuracy")[0] if measure == "test_error" else rate(counts, measure)[0]
+
+
+def baseline(results: Results, protocol: Protocol, metric: str) -> float:
+    return value(majority(gather(results, protocol, [])), metric).item()
 
 
 def spread(values: np.ndarray) -> dict[str, float]:

@@ -10,17 +10,16 @@ import streamlit as st
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.analysis.inspect import prevalence
 from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.data.dataset import Dataset
-from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.results import Results
-from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.plots import lessons as plots
 from mammobench.core.plots.prevalence import thousand_women
 from mammobench.core.studies.lessons import leaks, readings
+from mammobench.core.studies.spec import Part
 from mammobench.core.studies.spread import is_complete
 from mammobench.pages.widgets import keys
-from mammobench.pages.widgets.live import Request, results_of
+
+from .studies.parts import computed
 
 
 @dataclass(frozen=True)
@@ -52,8 +51,8 @@ def _terms(*metrics: str) -> str:
     return "\n\n".join(f"**{METRICS[name].label}.** {METRICS[name].help}" for name in metrics)
 
 
-def _fitted(dataset: Dataset, settings: Settings, slot: str = keys.WATCH) -> Results | None:
-    results = results_of(Request(dataset, settings), slot=slot)
+def _fitted(part: Part, practice: str = "published") -> Results | None:
+    results = computed(part, practice, practice)
     for outcome in results.outcomes:
         if outcome.status == "failed":
             raise InputError(outcome.note)
@@ -73,13 +72,13 @@ def _accuracy() -> Shown | None:
     clusters = st.sidebar.slider(
         "Clusters", 1, readings.MOST_CLUSTERS, 1, key=keys.CLUSTERS, help=help_, **keys.KEPT
     )
-    if not (results := _fitted(wbc(), readings.cluster_settings(clusters))):
+    if not (results := _fitted(readings.clustered(clusters))):
         return None
-    table = readings.blind_spots(results)
+    table, said = readings.blind_spots(results)
     caption = (
         "Left: worked out from the study's **published** class counts. Right: fitted here, on five folds."
     )
-    return Shown(readings.blind_spots_in_words(table), plots.blind_spots(table), table, caption)
+    return Shown(said, plots.blind_spots(table), table, caption)
 
 
 @lesson(
@@ -96,9 +95,9 @@ def _selection() -> Shown:
     features = st.sidebar.select_slider(
         "Random features to choose from", leaks.NOISE_FEATURES, 1000, key=keys.NOISE, help=help_, **keys.KEPT
     )
-    table = leaks.noise(features)
+    table, said = leaks.noise(features)
     caption = f"Each dot is one of {leaks.DRAWS} tables of fresh random numbers, and each bar their mean."
-    return Shown(leaks.noise_in_words(table, features), plots.wrong_and_right(table), table, caption)
+    return Shown(said, plots.wrong_and_right(table), table, caption)
 
 
 @lesson(
@@ -115,12 +114,12 @@ def _patients() -> Shown:
     views = st.sidebar.slider(
         "Images of each patient", 1, leaks.MOST_VIEWS, 3, key=keys.VIEWS, help=help_, **keys.KEPT
     )
-    table = leaks.shared_patients(views)
+    table, said = leaks.shared_patients(views)
     caption = (
         f":orange-badge[Synthetic] Each dot is one of {leaks.SHUFFLES} shuffles, and each bar their mean. "
         "These views are more alike than real ones."
     )
-    return Shown(leaks.shared_patients_in_words(table, views), plots.wrong_and_right(table), table, caption)
+    return Shown(said, plots.wrong_and_right(table), table, caption)
 
 
 @lesson(
@@ -134,11 +133,11 @@ def _patients() -> Shown:
 def _lottery() -> Shown | None:
     most, help_ = readings.MOST_SHUFFLES, "Each shuffle holds out another 30% of the cases."
     shuffles = st.sidebar.slider("Shuffles", 1, most, most, key=keys.SHUFFLES, help=help_, **keys.KEPT)
-    if not (results := _fitted(wdbc(), readings.SHUFFLE_SETTINGS)):
+    if not (results := _fitted(readings.SHUFFLED)):
         return None
-    table = readings.lottery(results, shuffles)
+    table, said = readings.lottery(results, shuffles)
     caption = "Accuracy, in per cent, on the Wisconsin diagnostic table. ★ wins; tinted cells tie for first."
-    return Shown(readings.lottery_in_words(table), plots.lottery(table), table, caption)
+    return Shown(said, plots.lottery(table), table, caption)
 
 
 @lesson(
@@ -154,17 +153,16 @@ def _scaling() -> Shown | None:
     help_ = "Gives each feature the same spread, as measured on the training part."
     scale = st.sidebar.toggle("Scale the features", key=keys.LESSON_SCALE, help=help_, **keys.KEPT)
     # Both are fitted, so that the axis holds still and the switch answers at once.
-    unscaled = _fitted(wdbc(), readings.scaling_settings(False))
-    scaled = unscaled and _fitted(wdbc(), readings.scaling_settings(True), f"{keys.WATCH} scaled")
-    if not (unscaled and scaled):
+    unscaled = _fitted(readings.SCALING)
+    if not (unscaled and (scaled := _fitted(readings.SCALING, "today"))):
         return None
-    table = readings.errors(scaled if scale else unscaled)
-    reach = readings.errors(unscaled)["test_error"].max()
+    table, said = readings.errors(scaled if scale else unscaled)
+    reach = readings.errors(unscaled)[0]["test_error"].max()
     caption = (
         f"Each mark is one of {readings.SCALING_SPLITS} splits of the Wisconsin diagnostic table, and each "
         "bar their mean. **×** is a solver that did not converge."
     )
-    return Shown(readings.errors_in_words(table), plots.errors(table, reach), table, caption)
+    return Shown(said, plots.errors(table, reach), table, caption)
 
 
 @lesson(
@@ -191,9 +189,5 @@ def _screening() -> Shown:
     caption = (
         "Each mark is one woman; PPV and NPV come from the counts before rounding. The rates are assumed."
     )
-    return Shown(
-        prevalence.in_words(screening),
-        thousand_women(table).update_layout(height=plots.HEIGHT),
-        table,
-        caption,
-    )
+    chart = thousand_women(table).update_layout(height=plots.HEIGHT)
+    return Shown(prevalence.in_words(screening), chart, table, caption)

@@ -8,7 +8,7 @@ from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.engine import saved
 from mammobench.core.engine.store import open_store
 from mammobench.core.errors import InputError
-from mammobench.core.studies import catalogue
+from mammobench.core.studies import catalogue, ranking
 from mammobench.core.studies.papers import ddsm, xu
 
 
@@ -48,9 +48,7 @@ def test_the_ddsm_study_on_a_folder_of_rois(tmp_path, monkeypatch, capsys):
     for name, picture in zip(rois.case_names, rois.features[:], strict=True):
         (path := tmp_path / "rois" / f"{name}.png").parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray((255 * picture).astype("uint8")).save(path)
-    cheap = {"reducers": ["pca"], "classifiers": ["lda"]}
-    small = replace(ddsm.STUDY, parts=lambda *given: [replace(ddsm.parts(*given)[0], published=cheap)])
-    monkeypatch.setitem(catalogue.STUDIES, small.name, small)
+    monkeypatch.setattr(ranking.Lineup, "parts", replace(ddsm.LINEUP, methods=(("pca", "lda"),)).parts)
     csv = tmp_path / "out.csv"
     assert (
         main(["study", "ddsm-comparison", "--rois", str(tmp_path / "rois"), "--csv", str(csv), "--jobs", "1"])

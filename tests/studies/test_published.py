@@ -73,7 +73,7 @@ def test_the_ddsm_baselines():
 
 @pytest.mark.parametrize("practice", ["published", "today"])
 def test_the_ddsm_parts_are_exactly_its_methods_at_the_papers_settings(small_rois, practice):
-    experiments = [part.experiment(practice) for part in ddsm.parts(small_rois, practice)]
+    experiments = [part.experiment(practice) for part in ddsm.LINEUP.parts(small_rois, practice)]
     found = {
         (each.reducer.name, each.classifier.name): each
         for one in experiments

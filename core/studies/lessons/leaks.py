@@ -1,11 +1,13 @@
 """Two leaks, each beside the right way. These fit in the calling process, and nothing is ever stored."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.engine.settings import DEFAULT_FOLDS
-from mammobench.core.engine.splits import Protocol, Split, make_splits
+from mammobench.core.engine.splits import Protocol, make_splits
 from mammobench.core.memory import remembered
 from mammobench.core.words import plural
 
@@ -14,39 +16,41 @@ NOISE_FEATURES = (10, 30, 100, 300, 1000, 3000, 10_000)
 PATIENTS, MOST_VIEWS, SHUFFLES = 60, 4, 5
 
 
-def _folds(truth: np.ndarray, patients: np.ndarray, seed: int) -> tuple[Split, ...]:
-    return make_splits(Protocol("kfold", DEFAULT_FOLDS), truth, patients, np.arange(len(truth)), seed)
+def _accuracy(model: Any, features: np.ndarray, truth: np.ndarray, patients: np.ndarray, seed: int) -> float:
+    from sklearn.model_selection import cross_val_predict
+
+    splits = make_splits(Protocol("kfold", DEFAULT_FOLDS), truth, patients, np.arange(len(truth)), seed)
+    folds = [(split.train, split.test) for split in splits]
+    return np.mean(cross_val_predict(model, features, truth, cv=folds) == truth)
+
+
+def _tabled(rows: list[tuple[str, int, float]]) -> tuple[pd.DataFrame, float, float]:
+    """With the mean accuracy of the wrong way and of the right way."""
+    table = pd.DataFrame(rows, columns=["procedure", "run", "accuracy"])
+    wrong, right = table.groupby("procedure", sort=False)["accuracy"].mean()
+    return table, wrong, right
 
 
 @remembered
-def noise(features: int) -> pd.DataFrame:
+def noise(features: int) -> tuple[pd.DataFrame, Headline]:
     """The accuracy on each of several tables of random numbers, with selection before and after splitting."""
     from sklearn.feature_selection import SelectKBest
     from sklearn.naive_bayes import GaussianNB
+    from sklearn.pipeline import make_pipeline
 
-    truth = np.arange(CASES) % 2
-    rows = []
+    truth, cases, rows = np.arange(CASES) % 2, np.arange(CASES), []
+    honest = make_pipeline(SelectKBest(k=KEPT), GaussianNB())
     for draw in range(DRAWS):
-        table = np.random.default_rng(draw).standard_normal((features, CASES)).T
-        leaky = SelectKBest(k=KEPT).fit(table, truth)  # wrong: it has seen the test cases' outcomes
-        right = dict.fromkeys(("Select, then split", "Split, then select"), 0)
-        for split in _folds(truth, np.arange(CASES), draw):
-            honest = SelectKBest(k=KEPT).fit(table[split.train], truth[split.train])
-            for way, selector in zip(right, (leaky, honest), strict=True):
-                kept = table[:, selector.get_support()]
-                model = GaussianNB().fit(kept[split.train], truth[split.train])
-                right[way] += (model.predict(kept[split.test]) == truth[split.test]).sum()
-        rows += [(way, draw, count / CASES) for way, count in right.items()]
-    return pd.DataFrame(rows, columns=["procedure", "run", "accuracy"])
-
-
-def noise_in_words(table: pd.DataFrame, features: int) -> Headline:
-    wrong, right = means(table)
+        numbers = np.random.default_rng(draw).standard_normal((features, CASES)).T
+        leaked = SelectKBest(k=KEPT).fit_transform(numbers, truth)  # wrong: it sees the test cases' outcomes
+        rows.append(("Select, then split", draw, _accuracy(GaussianNB(), leaked, truth, cases, draw)))
+        rows.append(("Split, then select", draw, _accuracy(honest, numbers, truth, cases, draw)))
+    table, wrong, right = _tabled(rows)
     if features == KEPT:
         answer = f"With only {KEPT} features there is nothing to select, and both ways score {right:.0%}."
     else:
         answer = f"Selecting first scores {wrong:.0%} on pure noise; splitting first scores {right:.0%}."
-    return Headline(
+    return table, Headline(
         answer,
         f"{CASES} cases get {features:,} random numbers each, and half are called diseased. Naive Bayes sees "
         f"the {KEPT} features that follow the outcome best, and is tested on five folds.",
@@ -70,7 +74,7 @@ def _phantoms() -> tuple[np.ndarray, np.ndarray]:
 
 
 @remembered
-def shared_patients(views: int) -> pd.DataFrame:
+def shared_patients(views: int) -> tuple[pd.DataFrame, Headline]:
     """The accuracy on each of several shuffles, with folds drawn by image and by patient."""
     from sklearn.neighbors import KNeighborsClassifier
 
@@ -80,31 +84,19 @@ def shared_patients(views: int) -> pd.DataFrame:
         "Split by image": np.arange(len(truth)),  # wrong: each image passes for a patient of its own
         "Split by patient": np.arange(PATIENTS).repeat(views),
     }
-    rows = []
-    for seed in range(SHUFFLES):
-        for way, patients in ways.items():
-            right = 0
-            for split in _folds(truth, patients, seed):
-                model = KNeighborsClassifier(1).fit(pixels[split.train], truth[split.train])
-                right += (model.predict(pixels[split.test]) == truth[split.test]).sum()
-            rows.append((way, seed, right / len(truth)))
-    return pd.DataFrame(rows, columns=["procedure", "run", "accuracy"])
-
-
-def shared_patients_in_words(table: pd.DataFrame, views: int) -> Headline:
-    wrong, right = means(table)
+    table, wrong, right = _tabled(
+        [
+            (way, seed, _accuracy(KNeighborsClassifier(1), pixels, truth, patients, seed))
+            for seed in range(SHUFFLES)
+            for way, patients in ways.items()
+        ]
+    )
     if views == 1:
         answer = f"With one image a patient there is nothing to leak, and both ways score {right:.0%}."
     else:
         answer = f"Split by image, the model scores {wrong:.0%}; on new patients, {right:.0%}."
-    return Headline(
+    return table, Headline(
         answer,
         f"{PATIENTS} synthetic patients, half with a malignant mass, give {plural(views, 'image')} each. "
         "Each test image gets the diagnosis of the most similar training image, on five folds.",
     )
-
-
-def means(table: pd.DataFrame) -> tuple[float, float]:
-    """The accuracy of the wrong way and of the right way."""
-    wrong, right = table.groupby("procedure", sort=False)["accuracy"].mean()
-    return wrong, right

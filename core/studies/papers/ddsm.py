@@ -2,16 +2,17 @@
 
 from itertools import product
 
-from mammobench.core.data.dataset import Dataset
 from mammobench.core.studies.ranking import FoldTable, Lineup, RoiStudy
-from mammobench.core.studies.spec import Part
 
 # Published: the paper's ROIs by class.
 NORMAL, BENIGN, MALIGNANT = 9215, 888, 1115
 
-_REDUCERS, _CLASSIFIERS, _NETWORKS = ("pca", "nmf", "stda"), ("lda", "random-forest", "knn"), ("cnn", "ssae")
 LINEUP = Lineup(
-    methods=(*product(_REDUCERS, _CLASSIFIERS), *product(["none"], _NETWORKS)),
+    methods=(
+        *product(("pca", "nmf", "stda"), ("lda", "random-forest", "knn")),
+        ("none", "cnn"),
+        ("none", "ssae"),
+    ),
     later=(("texture", "logistic"), ("dinov2", "logistic"), ("none", "resnet18-finetuned")),
     counts={"pca": None, "nmf": 30, "stda": 10},
     params={"pca.variance": 0.9, "knn.neighbours": 5},
@@ -60,30 +61,12 @@ TABLES = (
 )
 
 
-def parts(rois: Dataset, practice: str) -> list[Part]:
-    """The study on any ROI set. The catalogue's defaults for ROIs are the paper's settings."""
-    grids: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-        "features": (_REDUCERS, _CLASSIFIERS),
-        "networks": (("none",), _NETWORKS),
-    }
-    if practice == "today":
-        grids["networks"] = ("none",), (*_NETWORKS, "resnet18-finetuned")
-        grids["later"] = ("texture", "dinov2"), ("logistic",)
-    return [
-        Part(
-            name, lambda: rois, {"reducers": first, "classifiers": second, "groups": False}, {"groups": True}
-        )
-        for name, (first, second) in grids.items()
-    ]
-
-
 STUDY = RoiStudy(
     name="ddsm-comparison",
     label="The DDSM comparison",
     source="A comparison of eleven methods on 11,218 ROIs from the Digital Database for Screening "
     "Mammography. The text that we have gives no title or authors.",
     tables=TABLES,
-    parts=parts,
     protocol={
         "published": "The paper's eleven methods on five folds: PCA (90% of the variance), NMF (30 parts) or "
         "STDA (10 vectors a side) with LDA, a forest or 5-NN, and a CNN and an SSAE on the pixels. It does "

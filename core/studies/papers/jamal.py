@@ -1,5 +1,7 @@
 """Jamal and others: PCA or K-Means in front of an SVM or XGBoost, on the original Wisconsin table."""
 
+from functools import partial
+
 import pandas as pd
 
 from mammobench.core.data.wisconsin import wbc
@@ -9,6 +11,7 @@ from mammobench.core.studies.figures import OURS, SLIGHT, Claim, Picture, Redraw
 from mammobench.core.studies.spec import Part
 from mammobench.core.studies.spread import spread_table
 from mammobench.core.studies.verdicts import Printed, PrintedTable, TableStudy
+from mammobench.core.words import plural
 
 COUNTS = (1, 2, 3, 4)
 TEST_SIZES = (0.5, 0.4, 0.33, 0.3, 0.2)
@@ -77,35 +80,22 @@ _SWAPPED = "The paper appears to swap sensitivity and specificity here, so they 
 
 def _table(number: int, reducer: str, classifier: str, part: Part) -> PrintedTable:
     noun, swapped = ("component", True) if reducer == "pca" else ("cluster", False)
-    rows: list[tuple[str, int, float]]
     if part is BY_COUNT:
-        rows = [(f"{count} {noun}{'s' * (count > 1)}", count, 0.33) for count in COUNTS]
+        rows = [(plural(count, noun), count, 0.33) for count in COUNTS]
     else:
         rows = [(f"{100 - 100 * size:.0f}–{100 * size:.0f} split", 3, size) for size in TEST_SIZES]
     printed = []
     for (row, count, size), (accuracy, second, third) in zip(rows, _ROWS[number], strict=True):
-        cells = {
-            "accuracy": (
-                accuracy,
-                "The benign share of one unstratified split." if row == "1 cluster" else "",
-            ),
+        cell = partial(
+            Printed, row=row, reducer=reducer, classifier=classifier, n_features=count, test_size=size
+        )
+        unstratified = "The benign share of one unstratified split." * (row == "1 cluster")
+        for metric, (value, note) in {
+            "accuracy": (accuracy, unstratified),
             "sensitivity": (second, "Printed under specificity.") if swapped else (third, ""),
             "specificity": (third, "Printed under sensitivity.") if swapped else (second, ""),
-        }
-        printed += [
-            Printed(
-                row=row,
-                column=metric.capitalize(),
-                value=value,
-                metric=metric,
-                reducer=reducer,
-                classifier=classifier,
-                n_features=count,
-                test_size=size,
-                note=note,
-            )
-            for metric, (value, note) in cells.items()
-        ]
+        }.items():
+            printed.append(cell(column=metric.capitalize(), metric=metric, value=value, note=note))
     methods = f"{'PCA' if swapped else 'K-Means'} + {'SVM' if classifier == 'svm-rbf' else 'XGBoost'}"
     title = f"{methods}, by {noun}s" if part is BY_COUNT else f"{methods} with 3 {noun}s, by split"
     remark = _SWAPPED if swapped else _UNSTRATIFIED if part is BY_COUNT else ""

@@ -291,7 +291,6 @@ PICTURES = (
         f"{OURS} Beside the matrix are its scores and ROC curve.",
     ),
 )
-FIGURES = _rfe, _selection, _trees, _max_features, _penalty, _reductions
 
 
 def _printed(rows: tuple[tuple[float, float], ...], *columns: dict[str, Any]) -> tuple[Printed, ...]:
@@ -342,7 +341,7 @@ STUDY = TableStudy(
         "rerun takes the forest that its conclusion recommends: ten selected features and 100 trees.",
     ),
     pictures=PICTURES,
-    figures=FIGURES,
+    figures=(_rfe, _selection, _trees, _max_features, _penalty, _reductions),
     tables=(
         PrintedTable("Table I", "mean errors, 70–30 splits", HOLD_OUT, _ERRORS, 3, _MEANS),
         PrintedTable("Table II", "range of accuracy, 70–30 splits", HOLD_OUT, _ENDS, 3, _RANGES),

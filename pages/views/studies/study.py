@@ -109,7 +109,7 @@ def _on_rois(study: RoiStudy, practice: str, controls: DeltaGenerator) -> None:
         help_ = "A saved comparison opens at once. On a set of ROIs, the models are fitted here."
         chosen = st.selectbox("ROIs", [SHIPPED, *sets], key=keys.STUDY_ROIS, help=help_, **keys.KEPT)
     if chosen != SHIPPED:
-        parts = study.parts(workspace().dataset(sets[chosen]), practice)
+        parts = table.lineup.parts(workspace().dataset(sets[chosen]), practice)
         runs = [computed(part, practice) for part in parts]
     elif not (runs := table.shipped()):
         st.info(f"The saved comparison `{table.stand_in}` is not here, so only the published side is shown.")
