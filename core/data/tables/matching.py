@@ -19,7 +19,7 @@ _SAME_WORDS = {"se": "error", "of": ""}  # Kaggle's radius_se is scikit-learn's 
 
 
 def match_table(table: Table, first: Dataset) -> Dataset:
-    """The dataset, and whether it has outcomes. Without them, its `truth` is all 0 and means nothing."""
+    """The table with the first file's features. If it has no outcomes, its `truth` is all UNKNOWN."""
     if not isinstance(first.features, np.ndarray):
         raise InputError(f"{first.label} is a set of images, so a table cannot be its second file.")
     names, notes = _feature_columns(table, first)
