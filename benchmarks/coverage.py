@@ -13,13 +13,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.simulation import Setting, simulate
-from mammobench.core.analysis.stats.head_to_head import head_to_head
 from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.intervals import intervals
-from mammobench.core.analysis.stats.metrics import value
-from mammobench.core.analysis.stats.ties import lead
+from mammobench.core.analysis.stats.metrics import intervals, value
+from mammobench.core.analysis.stats.resampling import head_to_head, lead
 
-SEED = 200  # not among those on which the constants in core/analysis/stats/widening.py were chosen
+SEED = 200  # not among those on which the constants in core/analysis/stats/metrics.py were chosen
 WEAK, STRONG = 0.62, 0.955  # ideal AUCs at which the fitted models reach about 0.60 and 0.95
 NOISE = Setting(auc=0.5, prevalence=0.5)
 DESIGNS = {

@@ -10,6 +10,7 @@ import pandas as pd
 from .analysis.compare import leaderboard as _leaderboard
 from .analysis.compare.exports import score_table, split_table
 from .analysis.compare.subgroups import grouping, subgroup_table
+from .analysis.stats.metrics import check_metric
 from .data import registry
 from .data.dataset import Dataset
 from .data.reading import Reading
@@ -102,7 +103,7 @@ def compare(
     **settings: Any,
 ) -> pd.DataFrame:
     """`run`, then `leaderboard`."""
-    _leaderboard.check_metric(metric)
+    check_metric(metric)
     return leaderboard(run(dataset, external=external, jobs=jobs, scheduler=scheduler, **settings), metric)
 
 

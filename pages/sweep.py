@@ -3,22 +3,15 @@
 import streamlit as st
 
 from mammobench.core.analysis.compare.headline import baseline_in_words, changed_params, conditions
-from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS
+from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
 from mammobench.core.analysis.compare.sweep import sweep_headline
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS
 from mammobench.core.engine.command import command_for
 from mammobench.core.engine.results import Results
 from mammobench.core.plots.sweep import lines, surface
 from mammobench.pages.views.sweep import choose_sweep
 from mammobench.pages.widgets import keys, show
-from mammobench.pages.widgets.board import (
-    INTERVAL_HELP,
-    NOTHING_RAN,
-    choose_metric,
-    finished_rows,
-    show_problems,
-    swept,
-)
+from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, choose_metric, show_problems, swept
 from mammobench.pages.widgets.live import results_of
 from mammobench.pages.widgets.origin import show_origin
 from mammobench.pages.widgets.source import choose_source

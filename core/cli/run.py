@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from mammobench.core.analysis.compare.exports import score_table, split_table, to_csv
-from mammobench.core.analysis.compare.headline import conditions, describe, headline, show
-from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS, check_metric, leaderboard
+from mammobench.core.analysis.compare.headline import conditions, describe, headline
+from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, remarks
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
 from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.stats.metrics import METRICS, check_metric, shown_with
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import Reading
 from mammobench.core.data.registry import load
@@ -99,9 +99,7 @@ def _content(name: str, results: Results, table: pd.DataFrame, metric: str, by: 
         case "latex":
             return to_latex(results, table, metric).encode()
         case "report":
-            from mammobench.core.report.document import (
-                to_html,  # it loads Plotly, which no other output needs
-            )
+            from mammobench.core.report.document import to_html
 
             return to_html(results, metric, by).encode()
     return to_csv(table)
@@ -149,19 +147,18 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
             print(textwrap.fill(f"{found.answer} {found.lead}", 100), end="\n\n")
         if cohort.has_outcomes:
             print(_ranking(rows[rows["status"] == "ok"], metric))
-        noted = rows[(rows.index != BASELINE) & (rows["note"] != "")]
-        for (status, note), methods in noted.groupby(["status", "note"], sort=False)["method"]:
+        for status, methods, note in remarks(rows):
             who = some(methods, 1)
             print(f"{'Note' if status == 'ok' else str(status).capitalize()}: {who}: {with_flags(note)}")
         if by and results.finished(protocol):
             print(f"\n{rows.iloc[0]['method']}, by {by.column}")
-            print(_by_subgroup(subgroup_table(results, rows.head(1), by)))
+            print(_by_subgroup(subgroup_table(results, rows.head(1), by), metric))
     print()
 
 
-def _by_subgroup(rows: pd.DataFrame) -> str:
+def _by_subgroup(rows: pd.DataFrame, metric: str) -> str:
     notes = [textwrap.fill(f"{row.subgroup}: {row.note}", 100) for row in rows.itertuples() if row.note]
-    return "\n".join([as_text(rows, "accuracy").rename_axis(None).to_string(), *notes])
+    return "\n".join([as_text(rows, metric).rename_axis(None).to_string(), *notes])
 
 
 def _ranking(rows: pd.DataFrame, metric: str) -> str:
@@ -172,8 +169,8 @@ def _ranking(rows: pd.DataFrame, metric: str) -> str:
     marks = (rows["tied_with_best"].fillna(False) & has_rivals).map({True: "* ", False: "  "})
     shown = pd.DataFrame(
         {
-            METRICS[name].label: [show(name, value) for value in rows[name]]
-            for name in (*HEADLINE_METRICS, metric)
+            METRICS[name].label: [METRICS[name].show(value) for value in rows[name]]
+            for name in shown_with(metric)
         },
         index=list(marks + rows["method"]),
     )

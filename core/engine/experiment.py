@@ -43,7 +43,7 @@ class Experiment:
         networks = [catalogue.classifier(name).network for name in self.classifiers]
         if self.dataset.kind == "table" or not any(networks):
             return usual
-        return ("none",) if all(networks) else ("none", *usual)
+        return (catalogue.NO_REDUCER, *(() if all(networks) else usual))
 
     def _checked_param(self, name: str, values: tuple[Value, ...]) -> tuple[Value, ...]:
         owner, dot, short = name.partition(".")

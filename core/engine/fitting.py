@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mammobench.core.errors import InputError, UnavailableError
 from mammobench.core.methods import catalogue, progress
-from mammobench.core.methods.spec import Arrays
+from mammobench.core.methods.spec import Arrays, made
 
 from .learned import details
 from .pipeline import build_classifier, build_reducer, evenly_spaced, flatten, preprocessing, score
@@ -99,7 +99,7 @@ def _recorded_warnings() -> Iterator[list[warnings.WarningMessage]]:
 def reduce(stage: Stage, store: Store) -> Reduced:
     """The stage's output, from the store if another task has made it."""
     entry = stage.entry
-    if entry.name == "none":
+    if not entry.reduces:
         return Reduced(*prepare(stage, stage.dataset.features))
     if entry.per_case:
         facts, arrays = per_case_table(stage, store)
@@ -113,7 +113,7 @@ def reduce(stage: Stage, store: Store) -> Reduced:
 
 def prepare(stage: Stage, features: Any) -> tuple[np.ndarray, np.ndarray]:
     train, test = features[stage.split.train], features[stage.split.test]
-    for _, step in preprocessing(stage):
+    for _, step in made(preprocessing(stage)):
         train, test = step.fit_transform(train), step.transform(test)
     return train, test
 

@@ -42,35 +42,26 @@ def details(
     def shown(parts: Parts) -> np.ndarray:
         return np.concatenate([parts[0][found["shown_train"]], parts[1][found["shown_test"]]])
 
-    projected, centroids = inputs, None
-    if not (stage.entry.name == "none" or stage.entry.selects or stage.entry.per_case):
+    projected, centroids, display = inputs, None, stage.entry.display
+    if stage.entry.reduces and not (stage.entry.selects or stage.entry.per_case):
         raw = prepared()
         flat = flatten(raw[0]), flatten(raw[1])
         reducer = build_reducer(stage, stage.reducer)
         reducer.fit((raw if stage.entry.wants_pictures else flat)[0], stage.dataset.truth[stage.split.train])
-        if (centroids := _centroids(reducer)) is not None:
-            projected = flat  # where the clusters are
+        if display.centroids:
+            projected, centroids = flat, display.centroids(reducer)  # where the clusters are
         found |= _components(unit, reducer, centroids, train.shape[1])
     found |= _projection(unit, projected[0], shown(projected), centroids)
-    if inputs[0].shape[1] == 2 and stage.entry.name != "kmeans-label":  # whose cases all sit on two spots
+    if inputs[0].shape[1] == 2 and not display.discrete:
         found |= _boundary(unit, model, shown(inputs))
     return found | _weights(unit, model, inputs[0]) | _rebuilt(unit, model, inputs[1])
-
-
-def _centroids(reducer: Any) -> np.ndarray | None:
-    """Of the K-Means that the reducer is, wraps or holds."""
-    inner = getattr(reducer, "kmeans_", None) or getattr(reducer, "named_transformers", {}).get("kmeans")
-    return getattr(inner or reducer, "cluster_centers_", None)
 
 
 def _components(unit: Unit, reducer: Any, centroids: np.ndarray | None, n_inputs: int) -> Arrays:
     rows = getattr(reducer, "components_", None) if centroids is None else centroids
     if rows is None:
         return {}
-    numbers = np.arange(min(len(rows), n_inputs))
-    if side := getattr(reducer, "n_features", None):
-        # STDA crosses row with column vectors, so its best features are a corner of that square.
-        numbers = numbers[np.argsort(np.maximum(*np.divmod(numbers, side)), kind="stable")]
+    numbers = unit.stage.entry.display.best_first(np.arange(min(len(rows), n_inputs)))
     found = {"numbers": (numbers := np.sort(numbers[:MOST_COMPONENTS]))}
     if hasattr(reducer, "explained_variance_ratio_"):
         found["variance"] = reducer.explained_variance_ratio_[:MOST_VARIANCES]
@@ -92,7 +83,7 @@ def _projection(unit: Unit, train: np.ndarray, points: np.ndarray, centroids: np
     from sklearn.decomposition import PCA
 
     arrays = {"points": points} | ({} if centroids is None else {"centroids": centroids})
-    if centroids is None and (train.shape[1] <= 3 or unit.stage.entry.name == "pca"):
+    if centroids is None and (train.shape[1] <= 3 or unit.stage.entry.display.is_projection):
         return {"points": points[:, :3].astype(np.float32)}
     pca = PCA(min(3, *train.shape), random_state=0).fit(train)
     found = {name: pca.transform(array).astype(np.float32) for name, array in arrays.items()}

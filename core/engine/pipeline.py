@@ -3,40 +3,36 @@
 from typing import Any
 
 import numpy as np
-from sklearn.compose import ColumnTransformer
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.estimators.table_reducers import NonNegative
-from mammobench.core.methods.spec import Choice, Setup
+from mammobench.core.methods.spec import Call, Choice, Setup
 
 from .tasks import Stage, Unit
 
 
-def preprocessing(stage: Stage) -> list[tuple[str, Any]]:
+def preprocessing(stage: Stage) -> list[tuple[str, Call]]:
     """The steps for a table, be it the dataset or a per-case reducer's. Pixels share one scale already."""
     if stage.dataset.kind == "images" and not stage.entry.per_case:
         return []
-    steps: list[tuple[str, Any]] = []
-    median = SimpleImputer(strategy="median", keep_empty_features=True)
+    steps: list[tuple[str, Call]] = []
+    median = Call("sklearn.impute.SimpleImputer", strategy="median", keep_empty_features=True)
     if categories := stage.dataset.categories:
         # Every split gets the same columns. That of a category unseen in training is all zeros there.
         codes = [[float(code) for code in range(len(names))] for names in categories.values()]
-        commonest = SimpleImputer(strategy="most_frequent", keep_empty_features=True)
-        encode = Pipeline(
-            [("impute", commonest), ("encode", OneHotEncoder(categories=codes, sparse_output=False))]
-        )
+        commonest = Call("sklearn.impute.SimpleImputer", strategy="most_frequent", keep_empty_features=True)
+        one_hot = Call("sklearn.preprocessing.OneHotEncoder", categories=codes, sparse_output=False)
+        encode = Call("sklearn.pipeline.Pipeline", steps=[("impute", commonest), ("encode", one_hot)])
         numbers = [place for place in range(stage.dataset.features.shape[1]) if place not in categories]
         parts = [("numbers", median, numbers), ("categories", encode, list(categories))]
-        steps.append(("encode", ColumnTransformer(parts)))
+        steps.append(("encode", Call("sklearn.compose.ColumnTransformer", transformers=parts)))
     elif stage.dataset.incomplete.any():
         steps.append(("impute", median))
-    if stage.entry.non_negative:
-        steps.append(("scale", MinMaxScaler(clip=True) if stage.scale else NonNegative()))
+    if stage.entry.non_negative and stage.scale:
+        steps.append(("scale", Call("sklearn.preprocessing.MinMaxScaler", clip=True)))
+    elif stage.entry.non_negative:
+        steps.append(("scale", Call("mammobench.core.methods.estimators.table_reducers.NonNegative")))
     elif stage.scale:
-        steps.append(("scale", StandardScaler()))
+        steps.append(("scale", Call("sklearn.preprocessing.StandardScaler")))
     return steps
 
 

@@ -7,12 +7,12 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 
-from mammobench.core.engine.hardware import Hardware, local_hardware
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 
 from .combinations import Combination, combinations, ranker_of, why_impossible
 from .experiment import Experiment
+from .hardware import Hardware, local_hardware
 from .results import Fit, Outcome, Problem, Results
 from .store import Store
 from .tasks import Stage, Task, Unit

@@ -17,7 +17,6 @@ from typing import IO, Any
 import numpy as np
 
 from mammobench.core.data.dataset import UNKNOWN, Cohort, Second
-from mammobench.core.engine.hardware import cores
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
@@ -26,6 +25,7 @@ from mammobench.core.storage import SHIPPED_COMPARISONS, cache_folder
 
 from .combinations import Combination
 from .command import command_for, portable
+from .hardware import cores
 from .results import Fit, Outcome, Results
 from .settings import Settings
 from .splits import Protocol, Split

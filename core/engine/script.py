@@ -1,27 +1,25 @@
 """A table method as a plain scikit-learn script that gives the engine's numbers without the engine."""
 
+import ast
 import inspect
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import sklearn
-from sklearn.base import BaseEstimator
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.pipeline import Pipeline
 
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.estimators import table_reducers
-from mammobench.core.methods.estimators.forest import LeanForest
-from mammobench.core.methods.spec import Choice, Setup
+from mammobench.core.methods.spec import Call, Choice, Method, Setup
 
 from .combinations import Combination
+from .experiment import Experiment
 from .pipeline import preprocessing
 from .plan import Plan
-from .script_splits import split_source
+from .splits import Protocol, renumbered, with_less_training
 from .tasks import Unit
 
 DATA_FILE = "data.csv"
@@ -95,9 +93,7 @@ def script(plan: Plan, combination: Combination) -> str:
         loading.append(_LOAD_WDBC)
     if experiment.settings.missing == "drop" and dataset.incomplete.any():
         loading.append(_DROP)
-    splitter, splitting = split_source(experiment, combination.protocol)
-    if splitter:
-        writer.need("sklearn.model_selection", splitter)
+    splitting = _splitting(experiment, combination.protocol, writer)
 
     probabilities = catalogue.classifier(combination.classifier.name).probabilities
     evaluation = _EVALUATE.format(
@@ -108,7 +104,7 @@ def script(plan: Plan, combination: Combination) -> str:
     blocks = [
         f'"""One row of a mammobench comparison, made with scikit-learn {sklearn.__version__}."""',
         "\n".join(["import numpy as np", *writer.import_lines()]),
-        *(f"\n{source}" for source in writer.classes.values()),
+        *(f"\n{source}" for source in writer.sources.values()),
         "\n".join(loading),
         splitting,
         f"model = {model}",
@@ -117,38 +113,49 @@ def script(plan: Plan, combination: Combination) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-@dataclass(frozen=True)
-class _Call:
-    module: str
-    name: str
-    arguments: dict[str, Any]
+def _splitting(experiment: Experiment, protocol: Protocol, writer: "_Writer") -> str:
+    """Source that makes `splits` from `y` and `patients`, with the engine's own functions."""
+    dataset, settings = experiment.dataset, experiment.settings
+    if protocol.is_given:
+        (split,) = experiment.splits[protocol]
+        rows = np.flatnonzero(~dataset.incomplete | (settings.missing != "drop"))  # those in the script
+        start = len(split.train)
+        test = f"np.arange({start}, len(y))"
+        if seen := (start + np.flatnonzero(~np.isin(rows[start:], split.test))).tolist():
+            test = f"np.setdiff1d({test}, {seen})"
+        return f"# The second file's rows come last.\nsplits = [(np.arange({start}), {test})]"
+    if settings.groups and dataset.has_repeated_patients:
+        lines = [f"patients = {writer.name(renumbered)}(patients)"]
+    else:
+        lines = ["patients = np.arange(len(y))  # each case counts as a patient"]
+    (draw, arguments), cases = protocol.drawing, f"y, patients, seed={settings.seed}"
+    lines.append(f"splits = {writer.name(draw)}({cases}, {', '.join(writer.keywords(arguments))})")
+    if (share := protocol.train_fraction) < 1:
+        lines.append(f"splits = {writer.name(with_less_training)}(splits, {cases}, share={share})")
+    return "\n".join(lines)
 
 
-def _pipeline(unit: Unit) -> Pipeline:
+def _pipeline(unit: Unit) -> Call:
     stage = unit.stage
-    ranker = stage.ranker and _classifier(stage.ranker, stage.seed)
-    reducer = stage.entry.build(unit.picking.params, Setup(stage.seed, classifier=ranker))
-    reducing = [] if reducer is None else [("reduce", reducer)]
-    return Pipeline(
-        [*preprocessing(stage), *reducing, ("classify", _classifier(unit.classifier, stage.seed))]
-    )
 
+    def call(entry: Method, choice: Choice, ranker: Call | None = None) -> Call:
+        found = entry.estimator(choice.params, Setup(stage.seed, classifier=ranker))
+        return Call(entry.plain, **found.arguments) if entry.plain else found
 
-def _classifier(choice: Choice, seed: int) -> Any:
-    if choice.name != "xgboost":
-        return catalogue.classifier(choice.name).build(choice.params, Setup(seed))
-    # Building it would load XGBoost into the dashboard's process. A test holds this equal to the real one.
-    spelt = {"trees": "n_estimators", "depth": "max_depth", "disease_weight": "scale_pos_weight"}
-    arguments = {spelt.get(name, name): value for name, value in choice.items}
-    return _Call("xgboost", "XGBClassifier", arguments | {"n_jobs": 1, "random_state": seed})
+    steps = preprocessing(stage)
+    if stage.entry.reduces:
+        ranker = call(catalogue.classifier(stage.ranker.name), stage.ranker) if stage.ranker else None
+        steps.append(("reduce", call(stage.entry, unit.picking, ranker)))
+    steps.append(("classify", call(catalogue.classifier(unit.classifier.name), unit.classifier)))
+    return Call("sklearn.pipeline.Pipeline", steps=steps)
 
 
 @dataclass
 class _Writer:
-    """Turns estimators into source, and collects the imports and classes that it needs."""
+    """Turns estimators into source, and collects the imports and our own code that it needs."""
 
     imports: dict[str, set[str]] = field(default_factory=dict)
-    classes: dict[str, str] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
 
     def need(self, module: str, *names: str) -> None:
         self.imports.setdefault(module, set()).update(names)
@@ -160,13 +167,13 @@ class _Writer:
         ]
 
     def write(self, value: Any) -> str:
-        if isinstance(value, BaseEstimator):
-            value = self._call(value)
-        if isinstance(value, _Call):
-            if value.module:
-                self.need(value.module, value.name)
-            arguments = [f"{name}={self.write(each)}" for name, each in value.arguments.items()]
-            return _bracketed(f"{value.name}(", arguments, ")")
+        if isinstance(value, Call):
+            module, _, name = value.path.rpartition(".")
+            if module.startswith("mammobench."):
+                self.name(resolve_name(value.path))
+            else:  # unimported, which keeps XGBoost out of the dashboard's process
+                self.need(module, name)
+            return _bracketed(f"{name}(", self.keywords(value.arguments), ")")
         if isinstance(value, tuple):
             return _bracketed("(", [self.write(each) for each in value], ")")
         if isinstance(value, list):
@@ -177,18 +184,20 @@ class _Writer:
             return _bracketed("[", [self.write(each) for each in value], "]")
         return f'"{value}"' if isinstance(value, str) else repr(value)
 
-    def _call(self, estimator: BaseEstimator) -> _Call:
-        kind = RandomForestClassifier if isinstance(estimator, LeanForest) else type(estimator)
-        defaults = inspect.signature(kind).parameters
-        given = estimator.get_params(deep=False)
-        changed = {
-            name: given[name] for name, each in defaults.items() if repr(given[name]) != repr(each.default)
-        }
-        if kind.__module__ != table_reducers.__name__:
-            return _Call(kind.__module__.partition("._")[0], kind.__name__, changed)
-        self.need("sklearn.base", "BaseEstimator", "TransformerMixin")
-        self.classes[kind.__name__] = inspect.getsource(kind)
-        return _Call("", kind.__name__, changed)
+    def keywords(self, arguments: dict[str, Any]) -> list[str]:
+        return [f"{name}={self.write(each)}" for name, each in arguments.items()]
+
+    def name(self, code: Any) -> str:
+        """Of a class or function. A library's is imported; ours is carried, with those that it uses."""
+        if not code.__module__.startswith("mammobench."):
+            self.need(code.__module__.partition("._")[0], code.__name__)
+        elif code.__name__ not in self.sources:
+            source, known = inspect.getsource(code), vars(inspect.getmodule(code))
+            for node in ast.walk(ast.parse(source)):
+                if isinstance(node, ast.Name) and callable(used := known.get(node.id)) and used is not code:
+                    self.name(used)
+            self.sources[code.__name__] = source
+        return code.__name__
 
 
 def _bracketed(opening: str, items: list[str], closing: str) -> str:

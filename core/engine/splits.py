@@ -1,9 +1,9 @@
 """How cases are divided into training and test parts. Every method gets the same splits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from mammobench.core.data.dataset import Cohort, digest_arrays
 from mammobench.core.errors import InputError
 
 Scheme = Literal["kfold", "holdout", "bootstrap", "external"]
-Parts = Iterator[tuple[np.ndarray, np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,15 @@ class Protocol:
     def tests_every_case(self) -> bool:
         """Of those that can be tested, once a repeat. Only then are its counts the dataset's."""
         return self.scheme == "kfold" or self.is_given
+
+    @property
+    def drawing(self) -> tuple[Callable[..., list], dict[str, Any]]:
+        """The function that draws its splits from (y, patients, seed), and its other arguments."""
+        if self.scheme == "kfold":
+            return draw_folds, {"folds": self.folds, "repeats": self.repeats}
+        if self.scheme == "holdout":
+            return draw_holdouts, {"test_size": self.test_size, "repeats": self.repeats}
+        return draw_bootstraps, {"repeats": self.repeats}
 
     @property
     def label(self) -> str:
@@ -65,24 +73,19 @@ def make_splits(
     protocol: Protocol, truth: np.ndarray, patients: np.ndarray, usable: np.ndarray, seed: int
 ) -> tuple[Split, ...]:
     """Splits of the `usable` cases that keep each patient on one side."""
-    truth = truth[usable]
-    patients = np.unique(patients[usable], return_inverse=True)[1]
-    if patients.max() + 1 == len(usable):
-        patients = np.arange(len(usable))  # ids that never repeat must not reorder the cases
+    truth, patients = truth[usable], renumbered(patients[usable])
     _check_enough_patients(protocol, truth, patients)
-    draw = {"kfold": _kfold, "holdout": _holdout, "bootstrap": _bootstrap}[protocol.scheme]
-    splits = []
-    for number, (train, test) in enumerate(draw(protocol, truth, patients, np.random.RandomState(seed))):
-        if protocol.train_fraction < 1:
-            random = np.random.default_rng([seed, number])
-            train = train[_share_of_patients(protocol.train_fraction, truth[train], patients[train], random)]
+    draw, arguments = protocol.drawing
+    splits = draw(truth, patients, seed, **arguments)
+    if protocol.train_fraction < 1:
+        splits = with_less_training(splits, truth, patients, seed, protocol.train_fraction)
+    for train, test in splits:
         if len(test) == 0 or len(np.unique(truth[train])) < 2:
             raise InputError(
                 f"With {protocol.label}, a split has no test case, or only one class to train on. "
                 "Use fewer folds, another test size or more patients."
             )
-        splits.append(Split(usable[train], usable[test]))
-    return tuple(splits)
+    return tuple(Split(usable[train], usable[test]) for train, test in splits)
 
 
 def external_split(cohort: Cohort, usable: np.ndarray, keep_apart: bool) -> Split:
@@ -106,79 +109,76 @@ def external_split(cohort: Cohort, usable: np.ndarray, keep_apart: bool) -> Spli
 
 def _check_enough_patients(protocol: Protocol, truth: np.ndarray, patients: np.ndarray) -> None:
     unit = "patient" if patients.max() + 1 < len(truth) else "case"
-    needed = protocol.folds or 2
-    count, side = min((len(np.unique(patients[truth == label])), side) for label, side in _SIDES)
+    needed, sides = protocol.folds or 2, ((1, "with"), (0, "without"))
+    count, side = min((len(np.unique(patients[truth == label])), side) for label, side in sides)
     if count < needed:
         fix = f"Use at most {count} folds." if count >= 2 else "Add more cases."
         raise InputError(
             f"{protocol.label.capitalize()} needs at least {needed} {unit}s {side} the disease, "
             f"but the data has {count}. {fix}"
         )
-
-
-_SIDES = ((1, "with"), (0, "without"))
-
-
-def _has_disease(truth: np.ndarray, patients: np.ndarray) -> np.ndarray:
-    return np.bincount(patients, weights=truth) > 0
-
-
-def _kfold(
-    protocol: Protocol, truth: np.ndarray, patients: np.ndarray, random: np.random.RandomState
-) -> Parts:
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
-
-    for _ in range(protocol.repeats):
-        if patients.max() + 1 < len(truth):
-            folds = StratifiedGroupKFold(protocol.folds, shuffle=True, random_state=random)
-            yield from folds.split(truth, truth, patients)
-        else:
-            yield from StratifiedKFold(protocol.folds, shuffle=True, random_state=random).split(truth, truth)
-
-
-def _holdout(
-    protocol: Protocol, truth: np.ndarray, patients: np.ndarray, random: np.random.RandomState
-) -> Parts:
-    from sklearn.model_selection import StratifiedShuffleSplit
-
-    strata = _has_disease(truth, patients)
-    tested = np.ceil(protocol.test_size * len(strata))  # type: ignore[operator]
-    if min(tested, len(strata) - tested) < 2:
+    total = patients.max() + 1
+    if protocol.test_size and not 2 <= np.ceil(protocol.test_size * total) <= total - 2:
         raise InputError(
-            f"A test size of {protocol.test_size:g} leaves fewer than two of the {len(strata)} patients "
+            f"A test size of {protocol.test_size:g} leaves fewer than two of the {total} patients "
             "on one side. Choose a size nearer 0.5."
         )
+
+
+# Exported scripts carry the source of the functions below, so these use only NumPy and scikit-learn.
+
+
+def renumbered(patients: np.ndarray) -> np.ndarray:
+    """From 0, with no gap. Ids that never repeat must not reorder the cases."""
+    ids, numbers = np.unique(patients, return_inverse=True)
+    return numbers if len(ids) < len(numbers) else np.arange(len(numbers))
+
+
+def draw_folds(y: np.ndarray, patients: np.ndarray, seed: int, folds: int, repeats: int) -> list:
+    """Stratified folds that keep each patient on one side."""
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
+    grouped, random = patients.max() + 1 < len(y), np.random.RandomState(seed)
+    splitter = (StratifiedGroupKFold if grouped else StratifiedKFold)(
+        folds, shuffle=True, random_state=random
+    )
+    return [split for _ in range(repeats) for split in splitter.split(y, y, patients if grouped else None)]
+
+
+def draw_holdouts(y: np.ndarray, patients: np.ndarray, seed: int, test_size: float, repeats: int) -> list:
+    """Stratified shares of the patients. Cases come in the order drawn, as from `train_test_split`."""
+    from sklearn.model_selection import StratifiedShuffleSplit
+
+    def cases_of(chosen: np.ndarray) -> np.ndarray:
+        place = np.full(patients.max() + 1, -1)
+        place[chosen] = np.arange(len(chosen))
+        cases = np.flatnonzero(place[patients] >= 0)
+        return cases[np.argsort(place[patients[cases]], kind="stable")]
+
+    strata = np.bincount(patients, weights=y) > 0
     if np.bincount(strata, minlength=2).min() < 2:
         strata[:] = False  # nearly every patient has both classes, so there is nothing to stratify by
-    draws = StratifiedShuffleSplit(protocol.repeats, test_size=protocol.test_size, random_state=random)
-    for train, test in draws.split(strata, strata):
-        yield _cases_of(train, patients), _cases_of(test, patients)
+    draws = StratifiedShuffleSplit(repeats, test_size=test_size, random_state=seed)
+    return [(cases_of(train), cases_of(test)) for train, test in draws.split(strata, strata)]
 
 
-def _cases_of(chosen: np.ndarray, patients: np.ndarray) -> np.ndarray:
-    """The chosen patients' cases, in the order drawn, as `train_test_split` would give them."""
-    place = np.full(patients.max() + 1, -1)
-    place[chosen] = np.arange(len(chosen))
-    cases = np.flatnonzero(place[patients] >= 0)
-    return cases[np.argsort(place[patients[cases]], kind="stable")]
-
-
-def _bootstrap(
-    protocol: Protocol, truth: np.ndarray, patients: np.ndarray, random: np.random.RandomState
-) -> Parts:
-    strata = _has_disease(truth, patients)
-    pools = [np.flatnonzero(strata), np.flatnonzero(~strata)]
-    for _ in range(protocol.repeats):
+def draw_bootstraps(y: np.ndarray, patients: np.ndarray, seed: int, repeats: int) -> list:
+    """Stratified resamples of the patients, each tested on those that it left out."""
+    diseased, random, splits = np.bincount(patients, weights=y) > 0, np.random.RandomState(seed), []
+    pools = np.flatnonzero(diseased), np.flatnonzero(~diseased)
+    for _ in range(repeats):
         drawn = np.concatenate([random.choice(pool, len(pool)) for pool in pools])
-        times = np.bincount(drawn, minlength=len(strata))[patients]
-        yield np.repeat(np.arange(len(truth)), times), np.flatnonzero(times == 0)
+        times = np.bincount(drawn, minlength=len(diseased))[patients]
+        splits.append((np.repeat(np.arange(len(y)), times), np.flatnonzero(times == 0)))
+    return splits
 
 
-def _share_of_patients(
-    share: float, truth: np.ndarray, patients: np.ndarray, random: np.random.Generator
-) -> np.ndarray:
-    """A mask of the cases kept. A larger share holds every smaller one, so learning curves are smooth."""
-    order = random.permutation(np.unique(patients))
-    diseased = _has_disease(truth, patients)[order]
-    kept = [pool[: max(1, round(share * len(pool)))] for pool in (order[diseased], order[~diseased])]
-    return np.isin(patients, np.concatenate(kept))
+def with_less_training(splits: list, y: np.ndarray, patients: np.ndarray, seed: int, share: float) -> list:
+    """A share of each class's patients. A larger share holds every smaller one, so curves are smooth."""
+    smaller = []
+    for number, (train, test) in enumerate(splits):
+        order = np.random.default_rng([seed, number]).permutation(np.unique(patients[train]))
+        diseased = np.isin(order, patients[train][y[train] == 1])
+        kept = [pool[: max(1, round(share * len(pool)))] for pool in (order[diseased], order[~diseased])]
+        smaller.append((train[np.isin(patients[train], np.concatenate(kept))], test))
+    return smaller

@@ -69,7 +69,7 @@ class Stage:
     @property
     def shared_key(self) -> str | None:
         """Of the work that its classifiers wait for."""
-        if self.reducer.name == "none":
+        if not self.entry.reduces:
             return None
         return self.table_key if self.entry.per_case else self.key
 

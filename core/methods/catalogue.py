@@ -7,22 +7,19 @@ from mammobench.core.errors import unknown_name
 
 from .entries import reducers
 from .entries.classifiers import CLASSICAL
-from .entries.images import STDA, TEXTURE
 from .entries.networks import DINOV2, NETWORKS
-from .spec import Classifier, Reducer
+from .spec import ANY_INPUT, Classifier, Reducer
 
-REDUCERS = {entry.name: entry for entry in (*reducers.REDUCERS, STDA, TEXTURE, DINOV2)}
+REDUCERS = {entry.name: entry for entry in (*reducers.REDUCERS, DINOV2)}
 CLASSIFIERS = {entry.name: entry for entry in (*CLASSICAL, *NETWORKS)}
-
-# What runs when nothing is named: the cheap methods that apply.
-DEFAULT_REDUCERS = {
-    "table": ("none", "pca", "nmf", "kmeans", "kmeans-label", "kmeans-append", "rfe", "correlation"),
-    "images": ("pca", "nmf", "stda", "texture"),
-}
-DEFAULT_CLASSIFIERS = {
-    "table": tuple(entry.name for entry in CLASSICAL),
-    "images": ("logistic", "lda", "knn", "random-forest"),
-}
+NO_REDUCER = reducers.NONE.name
+# What runs on each kind of data when nothing is named.
+DEFAULT_REDUCERS, DEFAULT_CLASSIFIERS = (
+    {kind: tuple(entry.name for entry in entries if kind in entry.default_for) for kind in ANY_INPUT}
+    for entries in (REDUCERS.values(), CLASSIFIERS.values())
+)
+# The parameters that can set a reducer's size in its count's place.
+SIZE_PARAMS = tuple(f"{name}.{each.replaces_count}" for name, each in REDUCERS.items() if each.replaces_count)
 
 
 @cache
@@ -51,4 +48,4 @@ def method(name: str, kind: str = "table") -> Reducer | Classifier:
 
 def input_kind(reducer_name: str, kind: str) -> str:
     """What reaches the classifier: pixels only if nothing has reduced them."""
-    return kind if reducer_name == "none" else "table"
+    return "table" if reducer(reducer_name).reduces else kind

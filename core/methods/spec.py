@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ Arrays = dict[str, np.ndarray]
 TABLE = frozenset({"table"})
 IMAGES = frozenset({"images"})
 ANY_INPUT = TABLE | IMAGES
+USUAL_COUNT = 5  # of the features that a reducer makes of a table
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,42 @@ class Setup:
     classifier: Any = None  # the unfitted classifier that a reducer's `ranker` names
 
 
+class Call:
+    """An estimator that is named but not yet imported, so that the catalogue loads at once.
+
+    The engine makes it, and an exported script writes it out. Its arguments may hold other calls.
+    """
+
+    def __init__(self, path: str, /, **arguments: Any) -> None:
+        self.path, self.arguments = path, arguments
+
+
+def made(value: Any) -> Any:
+    if isinstance(value, Call):
+        return resolve_name(value.path)(**{name: made(each) for name, each in value.arguments.items()})
+    return type(value)(map(made, value)) if isinstance(value, list | tuple) else value
+
+
+def numbered(word: str, count: int) -> list[str]:
+    return [f"{word} {number + 1}" for number in range(count)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """What a reducer shows of itself. Its parts are its estimator's `components_`, or else its centroids."""
+
+    part: str = "Component"
+    title: str = "What each component is made of"
+    caption: str = "A component is a weighted sum; these are its weights, or loadings."
+    signed: bool = True  # a part's weights can be negative
+    # The names of the columns that it gives, from (the input's names, how many); by default, its parts'.
+    outputs: Callable[[list[str], int], list[str]] | None = None
+    centroids: Callable[[Any], np.ndarray] | None = None  # of the fitted estimator
+    best_first: Callable[[np.ndarray], np.ndarray] = lambda numbers: numbers  # orders its parts
+    is_projection: bool = False  # its first columns are already the best view of the cases
+    discrete: bool = False  # its cases sit on a few spots, with no boundary to draw between them
+
+
 @dataclass(frozen=True, kw_only=True)
 class Method:
     name: str
@@ -44,8 +82,9 @@ class Method:
     explanation: str  # two sentences
     inputs: frozenset[str] = ANY_INPUT
     params: tuple[Param, ...] = ()
-    # Makes the unfitted scikit-learn estimator. It imports what it needs, so the catalogue loads at once.
-    build: Callable[[Params, Setup], Any]
+    default_for: frozenset[str] = frozenset()  # the kinds of data on which it runs when no method is named
+    estimator: Callable[[Params, Setup], Any]  # a `Call`, or an unfitted scikit-learn estimator
+    plain: str | None = None  # a library's class that takes the same arguments, for scripts to call instead
     # Rough seconds on one core for (training rows, input columns, params); an ROI has 16,384 columns.
     seconds: Callable[[int, int, Any], float]
     diagnostics: Callable[[Any], Arrays] = lambda fitted: {}  # small arrays kept with the scores
@@ -54,6 +93,9 @@ class Method:
     network: bool = False  # runs on torch; given pixels, it gets the device and every core
     wants_pictures: bool = False  # takes raw ROIs as (cases, 128, 128), not flattened
     on_images: Mapping[str, Any] = field(default_factory=dict)  # fields that differ for ROIs
+
+    def build(self, params: Params, setup: Setup) -> Any:
+        return made(self.estimator(params, setup))
 
     @property
     def defaults(self) -> dict[str, Value]:
@@ -64,6 +106,7 @@ class Method:
 class Classifier(Method):
     """Its estimator learns labels 0 and 1, and has `predict_proba` or else `decision_function`."""
 
+    colour: str | None = None  # one that reads in light and dark; without one, its name picks one
     probabilities: bool = True  # False: its scores are margins, and 0 is the threshold
     ranks_features: bool = False  # has `coef_` or `feature_importances_`, so RFE can rank with it
     fewest_cases: str | None = None  # a parameter that the training cases must not be fewer than
@@ -78,12 +121,17 @@ class Reducer(Method):
     without that count or its `picking_params`, and `pick` then chooses columns for each request.
     """
 
+    mark: tuple[str, str] | None = None  # Plotly's symbol and dash; without them, its name picks them
+    display: Display = Display()
+    counted: str = "features"  # what its count counts, in a paper's words
+    reduces: bool = True  # False: it has no estimator, and its input reaches the classifier
     default_count: int | None = None  # None: it takes no feature count
     max_count: Callable[[int, int], int] = min  # of (training rows, input columns)
     width: Callable[[int, int], int] = lambda columns, count: count  # about how many columns it gives
     pick: Callable[[Arrays, Params], np.ndarray] | None = None  # of (diagnostics, params)
     picking_params: tuple[str, ...] = ()
     replaces_count: str | None = None  # a parameter that, unless "off", sets the size in the count's place
+    size_words: Callable[[Any], str] = str  # that parameter's value, in a label
     selects: bool = False  # `pick` chooses among the input columns, so there is no output to keep
     ranker: Callable[[Params], str] | None = None  # the classifier it fits once a column, or "classifier"
     per_case: bool = False  # learns nothing, so it runs once per dataset and gives a table

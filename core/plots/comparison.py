@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mammobench.core.analysis.compare.headline import show, with_interval
+from mammobench.core.analysis.compare.headline import with_interval
 from mammobench.core.analysis.stats.metrics import METRICS
 
 from . import theme
@@ -26,7 +26,7 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
         values[at], labels[at], hovers[at] = cell[metric], _label(cell, metric), _hover(cell, metric)
         if np.isnan(values[at]):
             gaps.append((at[1], at[0], _NO_VALUE[cell["status"]], hovers[at]))
-    cells = theme.heat(values) | {
+    cells = theme.heat(values, METRICS[metric].sign) | {
         "text": labels.tolist(),
         "texttemplate": "%{text}",
         "hovertext": hovers.tolist(),
@@ -40,21 +40,14 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
         "textfont": {"color": theme.GREY},
         **marks,
     }
+    across = [_wrapped(name, 8 if len(columns) > 5 else 20) for name in columns]
     return theme.figure(
         [cells, empty] if gaps else [cells],
         height=60 + max(38, min(64, 300 // len(rows))) * len(rows),
-        xaxis=_categories(
-            [_wrapped(name, 8 if len(columns) > 5 else 20) for name in columns], side="top", tickangle=0
-        ),
-        yaxis=_categories([theme.text(name) for name in rows], range=[len(rows) - 0.5, -0.5]),
+        xaxis=theme.names_axis(across, side="top", tickangle=0, tickfont={"size": 14}),
+        yaxis=theme.names_axis([theme.text(name) for name in rows], down=True, tickfont={"size": 14}),
         showlegend=False,
     )
-
-
-def _categories(names: list[str], **more: Any) -> dict[str, Any]:
-    places = {"tickvals": list(range(len(names))), "ticktext": names, "range": [-0.5, len(names) - 0.5]}
-    look = {"showgrid": False, "zeroline": False, "fixedrange": True, "ticks": "", "tickfont": {"size": 14}}
-    return theme.axis() | places | look | more
 
 
 def _wrapped(words: str, width: int) -> str:
@@ -66,7 +59,7 @@ def _wrapped(words: str, width: int) -> str:
 def _label(cell: dict[str, Any], metric: str) -> str:
     if pd.isna(cell[metric]):
         return ""
-    value = show(metric, cell[metric])
+    value = METRICS[metric].show(cell[metric])
     return f"<b>{'★ ' * cell['best']}{value}</b>" if cell["tied_with_best"] is True else value
 
 
@@ -80,37 +73,23 @@ def _hover(cell: dict[str, Any], metric: str) -> str:
 
 def roc_curves(curves: pd.DataFrame, zoom: bool) -> go.Figure:
     """Of `analysis.views.roc_table`. `zoom` shows only the top-left corner, where good methods crowd."""
-    chance = {"color": theme.GREY, "width": 1.5, "dash": "dot"}
-    traces = []
+    traces, hover = [], "Finds %{y:.1%} at %{x:.1%} false alarms"
     for method, curve in curves.groupby("method", sort=False):
         first = curve.iloc[0]
         line = {"color": theme.colour(first["classifier"]), "dash": theme.dash(first["reducer"]), "width": 3}
+        name = f"{theme.text(method)}: AUC {first['auc']:.3f}"
         traces.append(
-            {
-                "x": curve["false_positive_rate"].to_numpy(),
-                "y": curve["sensitivity"].to_numpy(),
-                "name": f"{theme.text(method)}: AUC {first['auc']:.3f}",
-                "line": line,
-                "hovertemplate": "Finds %{y:.1%} at %{x:.1%} false alarms",
-            }
+            theme.line(curve["false_positive_rate"], curve["sensitivity"], name, line, hovertemplate=hover)
         )
-    traces.append(
-        {"x": [0, 1], "y": [0, 1], "name": "Guessing: AUC 0.500", "line": chance, "hoverinfo": "skip"}
-    )
+    traces.append(theme.line([0, 1], [0, 1], "Guessing: AUC 0.500", theme.GUIDE, hoverinfo="skip"))
     reach = corner_size(curves) if zoom else 1
-    square = {"tickformat": ".0%", "constrain": "domain", "showgrid": True, "zeroline": False}
+    square = theme.SHARE | {"constrain": "domain"}
     return theme.figure(
-        [{"type": "scatter", "mode": "lines"} | trace for trace in traces],
+        traces,
         height=480,
         xaxis=theme.axis("False alarms (1 − specificity)", range=[-0.01 * reach, reach], **square),
         yaxis=theme.axis("Sensitivity", range=[1 - reach, 1 + 0.01 * reach], **square),
-        legend={
-            "x": 0.99,
-            "y": 0.02,
-            "xanchor": "right",
-            "yanchor": "bottom",
-            "font": {"size": theme.FONT_SIZE},
-        },
+        legend={"x": 0.99, "y": 0.02, "xanchor": "right", "yanchor": "bottom"},
     )
 
 

@@ -13,6 +13,7 @@ from . import theme
 
 MOST_GAPS = 20
 _ACROSS = 3
+_MOST_NUMBERED = 14  # with more columns, correlations do not fit their cells
 _PANEL = 230  # pixels
 _COLOURS = (theme.HEALTHY, theme.DISEASE)
 
@@ -40,8 +41,7 @@ def balance(table: pd.DataFrame) -> go.Figure:
 
 
 def _names_down(names: pd.Series) -> dict[str, Any]:
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [theme.short(name, 36) for name in names]}
-    return theme.axis(autorange="reversed", showgrid=False, zeroline=False, fixedrange=True, **ticks)
+    return theme.names_axis([theme.short(name, 36) for name in names], down=True)
 
 
 def histograms(table: pd.DataFrame) -> go.Figure:
@@ -142,4 +142,23 @@ def cases_each(table: pd.DataFrame) -> go.Figure:
         height=300,
         xaxis=theme.axis("Cases of one patient", type="category"),
         yaxis=theme.axis("Patients", range=[0, 1.15 * table["patients"].max()]),
+    )
+
+
+def correlation_map(matrix: pd.DataFrame) -> go.Figure:
+    """Of a square table of r, in its order."""
+    names, size = [str(name) for name in matrix.columns], len(matrix)
+    trace = theme.cells(matrix.to_numpy().round(4).tolist(), theme.DIVERGING, 1, zmin=-1, zmax=1) | {
+        "showscale": True,
+        "colorbar": {"title": {"text": "r"}, "thickness": 14, "len": 0.6, "outlinewidth": 0},
+        "text": [[theme.text(f"{row} and {column}") for column in names] for row in names],
+        "hovertemplate": "%{text}<br>r = %{z:.2f}<extra></extra>",
+        "texttemplate": "%{z:.2f}" if size <= _MOST_NUMBERED else "",
+    }
+    labels = [theme.short(name, 28) for name in names]
+    return theme.figure(
+        [trace],
+        height=170 + max(18 * size, min(40 * size, 400)),
+        xaxis=theme.names_axis(labels, tickangle=-45, tickfont={"size": 13}),
+        yaxis=theme.names_axis(labels, down=True, tickfont={"size": 13}),
     )

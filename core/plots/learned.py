@@ -16,14 +16,7 @@ _ROW = 24  # pixels
 
 
 def _rows(names: Sequence[str]) -> dict[str, Any]:
-    """A y axis of names from the top down. It goes by place, since names may look like numbers."""
-    labels = [theme.short(name, 53) for name in names]
-    places: dict[str, Any] = {
-        "tickvals": list(range(len(names))),
-        "ticktext": labels,
-        "range": [len(names) - 0.5, -0.5],
-    }
-    return theme.axis(showgrid=False, zeroline=False, fixedrange=True, **places)
+    return theme.names_axis([theme.short(name, 53) for name in names], down=True)
 
 
 def bars(table: pd.DataFrame, column: str, title: str, signed: bool = False, **x_axis: Any) -> go.Figure:
@@ -43,13 +36,8 @@ def scree(table: pd.DataFrame) -> go.Figure:
     table = table.head(max(30, 2 * table["kept"].sum()))
     x, colours = table["component"].to_numpy(), np.where(table["kept"], theme.ACCENT, theme.GREY).tolist()
     each = {"type": "bar", "y": table["variance"].to_numpy(), "name": "Each", "marker": {"color": colours}}
-    together = {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "y": table["cumulative"].to_numpy(),
-        "name": "Together",
-        "line": {"color": theme.DISEASE, "width": 3},
-    }
+    look = {"color": theme.DISEASE, "width": 3}
+    together = theme.line(x, table["cumulative"], "Together", look, mode="lines+markers")
     return theme.figure(
         [trace | {"x": x, "hovertemplate": "%{y:.1%}"} for trace in (each, together)],
         height=340,
@@ -66,24 +54,12 @@ def loadings(table: pd.DataFrame) -> go.Figure:
     values = table.drop(columns="feature")
     reach = float(values.abs().max(axis=None))
     word = values.columns[0].split()[0]
-    trace = {
-        "type": "heatmap",
-        "z": values.to_numpy(),
-        "zmin": -reach,
-        "zmax": reach,
-        "colorscale": [[place / 2, colour] for place, colour in enumerate(theme.DIVERGING)],
-        "showscale": False,
-        "texttemplate": "%{z:.2f}" if reach < 100 else "%{z:,.0f}",
-        "textfont": {"color": theme.INK, "size": 13},
-        "hoverinfo": "skip",
-        "xgap": 2,
-        "ygap": 2,
-    }
-    numbers = {"tickvals": list(range(values.shape[1])), "ticktext": [name.split()[1] for name in values]}
+    trace = theme.cells(values.to_numpy(), theme.DIVERGING, 2, zmin=-reach, zmax=reach, hoverinfo="skip")
+    trace["texttemplate"] = "%{z:.2f}" if reach < 100 else "%{z:,.0f}"
     return theme.figure(
         [trace],
         height=80 + _ROW * len(values),
-        xaxis=theme.axis(word, side="top", showgrid=False, zeroline=False, fixedrange=True, **numbers),
+        xaxis=theme.names_axis([name.split()[1] for name in values], word, side="top"),
         yaxis=_rows(table["feature"].tolist()),
     )
 
@@ -181,9 +157,7 @@ def losses(table: pd.DataFrame, colour: str) -> go.Figure:
         breaks = np.flatnonzero(np.diff(rows["split"])) + 1
         x, y = (np.insert(rows[name].to_numpy(float), breaks, np.nan) for name in ("epoch", "loss"))
         on = {"xaxis": f"x{number}", "yaxis": f"y{number}", "hoverinfo": "x+y", "marker": {"size": 4}}
-        traces.append(
-            {"type": "scatter", "mode": "lines+markers", "x": x, "y": y, "line": {"color": colour}} | on
-        )
+        traces.append(theme.line(x, y, str(stage), {"color": colour}, mode="lines+markers", **on))
         domain = [(place + 0.18 * bool(place)) / len(stages), (place + 1) / len(stages)]
         layout[f"xaxis{number}"] = theme.axis(
             f"{stage}, epoch",

@@ -43,17 +43,11 @@ def thousand_women(women: pd.DataFrame) -> go.Figure:
 
 def predictive_curves(values: pd.DataFrame, prevalence: float) -> go.Figure:
     """Of `analysis.prevalence.predictive_values`, with a line at the chosen prevalence."""
+    hover = "%{y:.1%} at a prevalence of %{x:.1%}"
+    looks = {"ppv": {"color": theme.DISEASE}, "npv": {"color": theme.HEALTHY, "dash": "dash"}}
     traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "x": values["prevalence"].to_numpy(),
-            "y": values[metric].to_numpy(),
-            "name": metric.upper(),
-            "line": {"color": colour, "width": 3, "dash": dash},
-            "hovertemplate": "%{y:.1%} at a prevalence of %{x:.1%}",
-        }
-        for metric, colour, dash in (("ppv", theme.DISEASE, "solid"), ("npv", theme.HEALTHY, "dash"))
+        theme.line(values["prevalence"], values[name], name.upper(), look | {"width": 3}, hovertemplate=hover)
+        for name, look in looks.items()
     ]
     ticks = {"tickvals": [0.001, 0.01, 0.1, 0.5], "ticktext": ["0.1%", "1%", "10%", "50%"]}
     return theme.figure(

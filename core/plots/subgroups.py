@@ -1,12 +1,10 @@
 """A forest plot: one method's metric, with its interval, in each subgroup."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mammobench.core.analysis.compare.headline import show
+from mammobench.core.analysis.compare.headline import with_interval
 from mammobench.core.analysis.compare.subgroups import why_empty
 from mammobench.core.analysis.stats.metrics import METRICS
 
@@ -24,10 +22,7 @@ def forest(rows: pd.DataFrame, metric: str) -> go.Figure:
     names = [f"{theme.text(row['subgroup'][:LONGEST_LABEL])}  (n = {row['cases']:,})" for row in records]
     names[0] = f"<b>{names[0]}</b>"
     numbers = [
-        why_empty(row, metric)
-        if pd.isna(row[metric])
-        else "{} ({} to {})".format(*(show(metric, row[metric + end]) for end in ("", "_low", "_high")))
-        for row in records
+        why_empty(row, metric) if pd.isna(row[metric]) else with_interval(row, metric, "") for row in records
     ]
     points = {
         "type": "scatter",
@@ -46,14 +41,8 @@ def forest(rows: pd.DataFrame, metric: str) -> go.Figure:
         "hoverinfo": "text",
         "cliponaxis": False,
     }
-    rungs: dict[str, Any] = {
-        "tickvals": places,
-        "range": [len(rows) - 0.5, -0.5],
-        "fixedrange": True,
-        "zeroline": False,
-    }
-    rungs |= {"showgrid": False, "ticklabelstandoff": 12}
-    start = np.nanmin([*low, 0.95])
+    worst, best = METRICS[metric].bounds[:: METRICS[metric].sign]
+    furthest = np.nanmax(np.abs(best - np.array([*low, *high, best + 0.05])))
     return theme.figure(
         [
             points,
@@ -63,12 +52,12 @@ def forest(rows: pd.DataFrame, metric: str) -> go.Figure:
         xaxis=theme.axis(
             METRICS[metric].label,
             tickformat="~%" if METRICS[metric].share else "~f",
-            range=[start - 0.05 * (1 - start), 1],
+            range=sorted([best + 1.05 * furthest * np.sign(worst - best), best]),
             showgrid=True,
             zeroline=False,
         ),
-        yaxis=theme.axis(ticktext=names, **rungs),
-        yaxis2=theme.axis(ticktext=numbers, overlaying="y", side="right", **rungs),
+        yaxis=theme.names_axis(names, down=True, ticklabelstandoff=12),
+        yaxis2=theme.names_axis(numbers, down=True, ticklabelstandoff=12, overlaying="y", side="right"),
         shapes=[] if np.isnan(value[0]) else [theme.upright_line(value[0]) | {"layer": "below"}],
         showlegend=False,
     )

@@ -27,31 +27,24 @@ def lines(table: pd.DataFrame, axis: Axis, metric: str, *, bands: bool, training
         x = points[axis.label].to_numpy(float) if moved else np.array(ends)
         colour, reducer = theme.colour(points["classifier"].iloc[0]), points["reducer"].iloc[0]
         line = {"color": colour, "width": 2.5, "dash": "solid" if moved else "dash"}
-        common = {"type": "scatter", "legendgroup": method, "name": theme.text(method), "x": x}
+        name, hover = theme.text(method), f"%{{y:{METRICS[metric].format()}}}"
+        trace = theme.line(x, points[metric], name, line, legendgroup=method, hovertemplate=hover)
         front.append(
-            common
-            | {
-                "y": points[metric].to_numpy(),
-                "mode": "lines+markers",
-                "line": line,
-                "marker": {"symbol": theme.symbol(reducer), "size": 9},
-                "hovertemplate": f"%{{y:{theme.number_format(metric)}}}",
-            }
+            trace | {"mode": "lines+markers", "marker": {"symbol": theme.symbol(reducer), "size": 9}}
         )
         if bands:
-            behind.append(common | _band(x, points, metric, colour))
+            behind.append(trace | _band(x, points, metric, colour))
         if training:
-            dotted = {"mode": "lines", "line": line | {"dash": "dot", "width": 2}, "showlegend": False}
-            hover = f"%{{y:{theme.number_format(metric)}}} on training cases"
+            dotted = {"y": points[f"train_{metric}"].to_numpy(), "line": line | {"dash": "dot", "width": 2}}
             behind.append(
-                common | dotted | {"y": points[f"train_{metric}"].to_numpy(), "hovertemplate": hover}
+                trace | dotted | {"showlegend": False, "hovertemplate": f"{hover} on training cases"}
             )
     return theme.figure(
         [*behind, *front, *_baseline(table, metric, ends)],
         height=460,
         xaxis=_axis(axis, np.unique(x_all)),
         yaxis=theme.axis(
-            METRICS[metric].label, tickformat=theme.number_format(metric, 0 if _is_wide(table[metric]) else 1)
+            METRICS[metric].label, tickformat=METRICS[metric].format(0 if _is_wide(table[metric]) else 1)
         ),
         legend=theme.legend_above(),
         showlegend=True,
@@ -66,17 +59,14 @@ def _is_wide(values: pd.Series) -> bool:
 
 def _band(x: np.ndarray, points: pd.DataFrame, metric: str, colour: str) -> dict[str, Any]:
     known = points[metric].notna().to_numpy()
-    x, low, high = (
-        x[known],
-        points[f"{metric}_low"].to_numpy()[known],
-        points[f"{metric}_high"].to_numpy()[known],
-    )
+    x, (low, high) = x[known], points.loc[known, [f"{metric}_low", f"{metric}_high"]].to_numpy().T
     outline = {"x": np.concatenate([x, x[::-1]]), "y": np.concatenate([high, low[::-1]])}
     return outline | {
         "mode": "none",
         "fill": "toself",
         "fillcolor": theme.faint(colour, 0.1),
         "hoverinfo": "skip",
+        "hovertemplate": "",
         "showlegend": False,
     }
 
@@ -87,11 +77,13 @@ def _baseline(table: pd.DataFrame, metric: str, ends: list[float]) -> list[dict[
     level = baseline[metric].mean()
     if np.isnan(level):
         return []
-    is_near = values.isna().all() or values.min() - max(values.max() - values.min(), 0.05) <= level
-    name = f"{theme.text(baseline['method'].iloc[0])}, {level:{theme.number_format(metric)}}"
+    sign = METRICS[metric].sign
+    is_near = values.isna().all() or (sign * (values - level)).min() <= max(values.max() - values.min(), 0.05)
+    away = f" ({'below' if sign > 0 else 'above'} the chart)"
+    name = f"{theme.text(baseline['method'].iloc[0])}, {level:{METRICS[metric].format()}}"
     line = {"type": "scatter", "mode": "lines", "line": {"color": theme.GREY, "width": 2, "dash": "dash"}}
     place = {"x": ends, "y": [level, level]} if is_near else {"x": [None], "y": [None]}
-    return [line | place | {"name": name + ("" if is_near else " (below the chart)"), "hoverinfo": "skip"}]
+    return [line | place | {"name": name + ("" if is_near else away), "hoverinfo": "skip"}]
 
 
 def _axis(axis: Axis, values: np.ndarray) -> dict[str, Any]:
@@ -107,10 +99,10 @@ def surface(table: pd.DataFrame, across: Axis, down: Axis, metric: str) -> go.Fi
     trace = {
         "x": [across.spell(value) for value in cells.columns],
         "y": [down.spell(value) for value in cells.index],
-        **theme.heat(cells.to_numpy(float)),
-        "texttemplate": f"%{{z:{theme.number_format(metric)}}}",
+        **theme.heat(cells.to_numpy(float), METRICS[metric].sign),
+        "texttemplate": f"%{{z:{METRICS[metric].format()}}}",
         "hovertemplate": f"{across.label} %{{x}}<br>{down.label} %{{y}}<br>"
-        f"{METRICS[metric].label} %{{z:{theme.number_format(metric)}}}<extra></extra>",
+        f"{METRICS[metric].label} %{{z:{METRICS[metric].format()}}}<extra></extra>",
     }
     places = {"type": "category", "showgrid": False, "fixedrange": True, "tickangle": 0}
     return theme.figure(

@@ -1,13 +1,14 @@
 """One look for every figure. The colours read on light and dark pages, and with colour blindness."""
 
 import html
+import zlib
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.compare.names import MAJORITY
 from mammobench.core.methods import catalogue
 
 FONT_SIZE = 15
@@ -18,43 +19,36 @@ ACCENT = "#2B8CC4"
 INK = "#10222E"  # for text on the colours below, which are all light enough for it
 SEQUENTIAL = ["#F6F4EC", "#DDEBE6", "#B9DCE3", "#8CC7E0", "#5BAEDB"]
 DIVERGING = [HEALTHY, "#F4F4F2", DISEASE]
+GUIDE = {"color": GREY, "width": 1.5, "dash": "dot"}  # a line to compare with, such as guessing
+SHARE: dict[str, Any] = {"tickformat": ".0%", "showgrid": True, "zeroline": False}  # an axis in per cent
 
-# Mostly Okabe and Ito's colours and Paul Tol's. Methods that often share a chart differ the most.
-_PALETTE = (
-    *("#2B8CC4", "#E69F00", "#009E73", "#CC79A7", "#A6761D", "#8E7CDB", "#D55E00"),
-    *("#999933", "#AA4499", "#EE3377", "#7B6FE8", "#EE7733", "#CC6677"),
-)
-_DASHES = (
-    "solid",
-    "dash",
-    "dot",
-    "dashdot",
-    "longdash",
-    "longdashdot",
-    "2px,6px",
-    "12px,3px,2px,3px,2px,3px",
-)
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star", "cross")
+# For a method that declares no look of its own. Its name picks one, so no other method can shift it.
+_COLOURS = ("#56B4E9", "#44AA99", "#DDAA33", "#BB5566", "#6699CC", "#66A61E", "#C264D6", "#B08968")
+_SYMBOLS = ("pentagon", "hexagram", "triangle-left", "triangle-right", "hourglass", "bowtie", "diamond-tall")
+_DASHES = ("6px,2px", "16px,4px", "4px,4px", "8px,3px,2px,3px,2px,3px", "2px,2px,2px,8px")
 
 
 def colour(classifier: str) -> str:
     """A classifier keeps its colour everywhere, and the baseline is grey."""
-    names = list(catalogue.CLASSIFIERS)
-    return _PALETTE[names.index(classifier) % len(_PALETTE)] if classifier in names else GREY
-
-
-def dash(reducer: str) -> str:
-    return _DASHES[_style(reducer)]
+    entry = catalogue.CLASSIFIERS.get(classifier)
+    return GREY if classifier == MAJORITY else (entry and entry.colour) or _picked(_COLOURS, classifier)
 
 
 def symbol(reducer: str) -> str:
-    return _SYMBOLS[_style(reducer)]
+    return _mark(reducer)[0]
 
 
-def _style(reducer: str) -> int:
-    # The reducers for ROIs take the styles of the last three, which are for tables only.
-    place = list(catalogue.REDUCERS).index(reducer)
-    return place if place < len(_DASHES) else place - 3
+def dash(reducer: str) -> str:
+    return _mark(reducer)[1]
+
+
+def _mark(reducer: str) -> tuple[str, str]:
+    entry = catalogue.REDUCERS.get(reducer)
+    return (entry and entry.mark) or (_picked(_SYMBOLS, reducer), _picked(_DASHES, reducer))
+
+
+def _picked(options: Sequence[str], name: str) -> str:
+    return options[zlib.crc32(name.encode()) % len(options)]
 
 
 def faint(hex_colour: str, opacity: float = 0.15) -> str:
@@ -72,32 +66,37 @@ def short(name: str, most: int = 18) -> str:
     return text(name if len(name) <= most else f"{name[: most - 1]}…")
 
 
-def number_format(metric: str, decimals: int = 1) -> str:
-    return f".{decimals}%" if METRICS[metric].share else f".{decimals + 2}f"
-
-
 def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
     font = {"size": FONT_SIZE}
     return {"title": {"text": title, "font": font}, "tickfont": font, "automargin": True, **more}
 
 
-def heat(values: np.ndarray) -> dict[str, Any]:
-    """A heat map of a metric, whose cells carry their own numbers."""
-    known = values[np.isfinite(values)]
-    # One very poor cell must not make all the others look alike, nor a tiny gap look large.
-    ends = (
-        {"zmin": min(np.quantile(known, 0.05), known.max() - 0.03), "zmax": known.max()} if len(known) else {}
-    )
-    return ends | {
-        "type": "heatmap",
-        "z": values.tolist(),
-        "colorscale": [[place / 4, shade] for place, shade in enumerate(SEQUENTIAL)],
-        "textfont": {"size": FONT_SIZE, "color": INK},
-        "showscale": False,
-        "hoverongaps": False,
-        "xgap": 3,
-        "ygap": 3,
-    }
+def names_axis(names: Sequence[str], title: str = "", down: bool = False, **more: Any) -> dict[str, Any]:
+    """A tick for each name, from the left or the top. It goes by place, since names may look like numbers."""
+    ends = [-0.5, len(names) - 0.5]
+    ticks = {"tickvals": list(range(len(names))), "ticktext": names, "range": ends[::-1] if down else ends}
+    return axis(title, showgrid=False, zeroline=False, fixedrange=True, ticks="") | ticks | more
+
+
+def line(x: Any, y: Any, name: str, look: dict[str, Any], **more: Any) -> dict[str, Any]:
+    points = {"x": np.asarray(x, float), "y": np.asarray(y, float)}
+    return {"type": "scatter", "mode": "lines", "name": name, "line": look, **points, **more}
+
+
+def cells(values: Any, colours: Sequence[str], gap: int, **more: Any) -> dict[str, Any]:
+    """A heat map, in colours spread evenly from its lowest value to its highest."""
+    scale = [[place / (len(colours) - 1), colour] for place, colour in enumerate(colours)]
+    look = {"colorscale": scale, "showscale": False, "textfont": {"color": INK, "size": 13}}
+    return {"type": "heatmap", "z": values, "hoverongaps": False, "xgap": gap, "ygap": gap} | look | more
+
+
+def heat(values: np.ndarray, sign: int = 1) -> dict[str, Any]:
+    """A heat map of a metric, whose cells carry their own numbers. The better, the darker."""
+    known, ends = sign * values[np.isfinite(values)], {}
+    if len(known):  # one very poor cell must not make all the others look alike, nor a tiny gap look large
+        poor, best = sign * min(np.quantile(known, 0.05), known.max() - 0.03), sign * known.max()
+        ends = {"zmin": min(poor, best), "zmax": max(poor, best)}
+    return ends | cells(values.tolist(), SEQUENTIAL[::sign], 3, textfont={"size": FONT_SIZE, "color": INK})
 
 
 def figure(traces: Sequence[dict[str, Any]], height: int = 440, **layout: Any) -> go.Figure:
@@ -107,17 +106,17 @@ def figure(traces: Sequence[dict[str, Any]], height: int = 440, **layout: Any) -
         "template": {"layout": {}},
         "font": {"size": FONT_SIZE},
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
-        "legend": {"font": {"size": FONT_SIZE}},
+        "legend": {"font": {"size": FONT_SIZE}} | layout.pop("legend", {}),
         "hoverlabel": {"font": {"size": FONT_SIZE - 1}, "align": "left", "namelength": -1},
     }
     return go.Figure({"data": list(traces), "layout": base | layout}, _validate=False)
 
 
 def legend_above(**more: Any) -> dict[str, Any]:
-    return {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": FONT_SIZE}} | more
+    return {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"} | more
 
 
 def upright_line(x: float) -> dict[str, Any]:
     """A shape that marks a place on the x axis."""
-    line = {"color": GREY, "width": 2.5, "dash": "dash"}
-    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+    look = GUIDE | {"width": 2.5, "dash": "dash"}
+    return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": look}

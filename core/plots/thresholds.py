@@ -11,14 +11,7 @@ from mammobench.core.analysis.inspect.subject import Subject
 
 from . import theme
 
-_SHARE: dict[str, Any] = {"tickformat": ".0%", "showgrid": True, "zeroline": False}
-_GUIDE = {"color": theme.GREY, "width": 1.5, "dash": "dot"}
 _CELLS = (("tp", "found"), ("fn", "missed"), ("fp", "false alarms"), ("tn", "cleared"))
-
-
-def _line(x: Any, y: Any, name: str, line: dict[str, Any], **more: Any) -> dict[str, Any]:
-    points = {"x": np.asarray(x, float), "y": np.asarray(y, float)}
-    return {"type": "scatter", "mode": "lines", "name": name, "line": line, **points, **more}
 
 
 def _own_line(subject: Subject) -> dict[str, Any]:
@@ -102,8 +95,10 @@ def _roc(subject: Subject, point: pd.Series) -> Panel:
     on = {"xaxis": "x2", "yaxis": "y2", "hovertemplate": "Finds %{y:.1%} at %{x:.1%} false alarms"}
     x, y = 1 - point["specificity"], point["sensitivity"]
     traces = [
-        _line(1 - mean["specificity"], mean["sensitivity"], "Mean of splits", _GUIDE, **on),
-        _line(1 - pooled["specificity"], pooled["sensitivity"], "Splits pooled", _own_line(subject), **on),
+        theme.line(1 - mean["specificity"], mean["sensitivity"], "Mean of splits", theme.GUIDE, **on),
+        theme.line(
+            1 - pooled["specificity"], pooled["sensitivity"], "Splits pooled", _own_line(subject), **on
+        ),
         _dot(x, y, **on),
     ]
     # A good method's point would not be seen to move, so zoom on the corner until the point leaves it.
@@ -118,10 +113,10 @@ def _roc(subject: Subject, point: pd.Series) -> Panel:
             anchor="y2",
             range=[-0.02 * reach, reach],
             tickvals=ticks,
-            **_SHARE,
+            **theme.SHARE,
         ),
         "yaxis2": theme.axis(
-            "Sensitivity", anchor="x2", range=[1 - reach, 1 + 0.02 * reach], tickvals=1 - ticks, **_SHARE
+            "Sensitivity", anchor="x2", range=[1 - reach, 1 + 0.02 * reach], tickvals=1 - ticks, **theme.SHARE
         ),
         "annotations": [
             _note(title, 0.5, 1, "2", yanchor="bottom", yshift=8),
@@ -144,31 +139,16 @@ def _matrix(subject: Subject, point: pd.Series) -> Panel:
         theme.faint(theme.HEALTHY, 0.3),
         theme.faint(theme.GREY, 0.14),
     ]
-    trace = {
-        "type": "heatmap",
-        "z": [[2, 0], [1, 2]],
-        "colorscale": [[place / 2, colour] for place, colour in enumerate(colours)],
-        "showscale": False,
-        "hoverinfo": "skip",
-        "xgap": 4,
-        "ygap": 4,
-        "xaxis": "x3",
-        "yaxis": "y3",
-    }
+    trace = theme.cells([[2, 0], [1, 2]], colours, 4, hoverinfo="skip", xaxis="x3", yaxis="y3")
     words = ((missed, 0.25, 0.75), (found, 0.75, 0.75), (cleared, 0.25, 0.25), (false_alarms, 0.75, 0.25))
-    classes: dict[str, Any] = {"tickvals": [0, 1], "showgrid": False, "zeroline": False, "ticks": ""}
     positive, negative = theme.short(subject.cohort.positive, 12), theme.short(subject.cohort.negative, 12)
     mean = ", mean" if subject.combination.protocol.repeats > 1 else ""
     return [trace], {
-        "xaxis3": theme.axis(
-            "Called", domain=[0.745, 1], anchor="y3", ticktext=[negative, positive], tickangle=0, **classes
+        "xaxis3": theme.names_axis(
+            [negative, positive], "Called", domain=[0.745, 1], anchor="y3", tickangle=0
         ),
-        "yaxis3": theme.axis(
-            anchor="x3",
-            ticktext=[f"is {positive}", f"is {negative}"],
-            tickangle=-90,
-            range=[1.5, -0.5],
-            **classes,
+        "yaxis3": theme.names_axis(
+            [f"is {positive}", f"is {negative}"], down=True, anchor="x3", tickangle=-90
         ),
         "annotations": [
             _note(f"<b>Confusion matrix</b>{mean}", 0.5, 1, "3", yanchor="bottom", yshift=8),
@@ -182,21 +162,21 @@ def precision_recall(subject: Subject, point: pd.Series) -> go.Figure:
     hover = "Precision %{y:.1%} at a recall of %{x:.1%}"
     steps = _own_line(subject) | {"shape": "vh"}  # a straight line between points would flatter it
     traces = [
-        _line(
+        theme.line(
             [0, *curve["sensitivity"]],
             [curve["ppv"].iloc[0], *curve["ppv"]],
             theme.text(subject.label),
             steps,
             hovertemplate=hover,
         ),
-        _line([0, 1], [share, share], "Guessing", _GUIDE, hoverinfo="skip"),
+        theme.line([0, 1], [share, share], "Guessing", theme.GUIDE, hoverinfo="skip"),
         _dot(point["sensitivity"], point["ppv"], hovertemplate=hover),
     ]
     return theme.figure(
         traces,
         height=400,
-        xaxis=theme.axis("Recall (sensitivity)", range=[0, 1.01], **_SHARE),
-        yaxis=theme.axis("Precision (PPV)", range=[0, 1.03], **_SHARE),
+        xaxis=theme.axis("Recall (sensitivity)", range=[0, 1.01], **theme.SHARE),
+        yaxis=theme.axis("Precision (PPV)", range=[0, 1.03], **theme.SHARE),
         legend=theme.legend_above(),
     )
 
@@ -206,17 +186,21 @@ def trade_off(subject: Subject, table: pd.DataFrame, target: int) -> go.Figure:
     reached = {"color": theme.DISEASE, "width": 2, "dash": "dash"}
     lines = (
         ("specificity", "Specificity", _own_line(subject)),
-        ("specificity_on_same_cases", "Specificity if picked on the same cases", _GUIDE | {"width": 2.5}),
+        (
+            "specificity_on_same_cases",
+            "Specificity if picked on the same cases",
+            theme.GUIDE | {"width": 2.5},
+        ),
         ("sensitivity", "Sensitivity reached", reached),
     )
     return theme.figure(
         [
-            _line(table["target"], table[column], name, line, hovertemplate="%{y:.1%}")
+            theme.line(table["target"], table[column], name, line, hovertemplate="%{y:.1%}")
             for column, name, line in lines
         ],
         height=400,
-        xaxis=theme.axis("Sensitivity aimed for", range=[0.5, 1.005], **_SHARE),
-        yaxis=theme.axis(range=[0, 1.03], **_SHARE),
+        xaxis=theme.axis("Sensitivity aimed for", range=[0.5, 1.005], **theme.SHARE),
+        yaxis=theme.axis(range=[0, 1.03], **theme.SHARE),
         legend=theme.legend_above(),
         hovermode="x unified",
         shapes=[theme.upright_line(target / 100)],
@@ -232,7 +216,7 @@ def calibration(subject: Subject, table: pd.DataFrame) -> go.Figure:
         "color": theme.faint(line["color"], 0.5),
         "width": 0,
     }
-    curve = _line(
+    curve = theme.line(
         table["predicted"],
         table["observed"],
         theme.text(subject.label),
@@ -248,10 +232,10 @@ def calibration(subject: Subject, table: pd.DataFrame) -> go.Figure:
     )
     positive = theme.short(subject.cohort.positive)
     return theme.figure(
-        [curve, _line([0, 1], [0, 1], "Perfect calibration", _GUIDE, hoverinfo="skip")],
+        [curve, theme.line([0, 1], [0, 1], "Perfect calibration", theme.GUIDE, hoverinfo="skip")],
         height=420,
-        xaxis=theme.axis(f"Probability of {positive} that it gave", range=[-0.03, 1.03], **_SHARE),
-        yaxis=theme.axis(f"Share that was {positive}", range=[-0.06, 1.06], **_SHARE),
+        xaxis=theme.axis(f"Probability of {positive} that it gave", range=[-0.03, 1.03], **theme.SHARE),
+        yaxis=theme.axis(f"Share that was {positive}", range=[-0.06, 1.06], **theme.SHARE),
         legend=theme.legend_above(),
     )
 
@@ -261,16 +245,16 @@ def decision_curve(subject: Subject, table: pd.DataFrame, threshold: float) -> g
     share = subject.held_out.truth.mean()
     lines = (
         ("net_benefit", theme.text(subject.label), _own_line(subject)),
-        ("flag_all", "Flag everyone", _GUIDE | {"width": 2.5}),
+        ("flag_all", "Flag everyone", theme.GUIDE | {"width": 2.5}),
         ("flag_none", "Flag no one", {"color": theme.GREY, "width": 2}),
     )
     return theme.figure(
         [
-            _line(table["threshold"], table[column], name, line, hovertemplate="%{y:.3f}")
+            theme.line(table["threshold"], table[column], name, line, hovertemplate="%{y:.3f}")
             for column, name, line in lines
         ],
         height=400,
-        xaxis=theme.axis("Threshold: the risk at which one would act", range=[0, 1], **_SHARE),
+        xaxis=theme.axis("Threshold: the risk at which one would act", range=[0, 1], **theme.SHARE),
         yaxis=theme.axis("Net benefit", range=[-0.2 * share, 1.08 * share], zeroline=False),
         legend=theme.legend_above(),
         hovermode="x unified",

@@ -14,10 +14,10 @@ from plotly.offline import get_plotlyjs
 
 from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.headline import Headline, conditions, describe, headline
-from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS, leaderboard
+from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard, remarks
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
 from mammobench.core.analysis.compare.subgroups import Grouping, subgroup_headline, subgroup_table
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.stats.metrics import METRICS, drawn_for
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.data.second_file import findings_of
 from mammobench.core.engine.results import Results
@@ -27,13 +27,13 @@ from mammobench.core.plots.comparison import heat_map, roc_curves
 from mammobench.core.plots.subgroups import CAPTION, forest
 
 from .methods import paragraphs
-from .table import Row, caption, cells, headings, ranked_rows
+from .table import PrintedRow, caption, cells, headings, ranked_rows
 
 CURVES = 5
 
 
 @dataclass(frozen=True)
-class Figure:
+class Exhibit:
     name: str
     caption: str
     figure: go.Figure
@@ -47,9 +47,9 @@ class Figure:
 class Subgroups:
     column: str
     said: Headline
-    figure: Figure
+    figure: Exhibit
     caption: str
-    rows: list[Row]
+    rows: list[PrintedRow]
     remarks: list[str]
 
 
@@ -60,9 +60,9 @@ class Section:
     label: str
     said: Headline | None
     caption: str
-    rows: list[Row]
+    rows: list[PrintedRow]
     remarks: list[tuple[str, str, str]]  # the status, the methods and the reason
-    figures: list[Figure]
+    figures: list[Exhibit]
     subgroups: Subgroups | None
 
 
@@ -105,46 +105,42 @@ def _section(
     results: Results, table: pd.DataFrame, protocol: Protocol, metric: str, by: Grouping | None
 ) -> Section:
     table = table[table["protocol"] == protocol.label]
-    noted = table[(table.index != BASELINE) & ((table["note"] != "") | (table["status"] != "ok"))]
     return Section(
         protocol.label,
         headline(table, results.cohort, protocol, metric),
         caption(results, protocol, metric),
         ranked_rows(table, metric),
-        [
-            (status, ", ".join(methods), note)
-            for (status, note), methods in noted.groupby(["status", "note"], sort=False)["method"]
-        ],
+        [(status, ", ".join(methods), note) for status, methods, note in remarks(table)],
         _figures(results, table, metric),
         _subgroups(results, table, metric, by) if by and results.finished(protocol) else None,
     )
 
 
 def _subgroups(results: Results, table: pd.DataFrame, metric: str, by: Grouping) -> Subgroups:
-    rows, shown = subgroup_table(results, table.head(1), by), metric if metric in HEADLINE_METRICS else "auc"
+    rows, shown = subgroup_table(results, table.head(1), by), drawn_for(metric)
     whose = f"{table.iloc[0]['method']} in each subgroup of “{by.column}”"
     return Subgroups(
         by.column,
         subgroup_headline(rows, shown),
-        Figure("subgroups", f"{METRICS[shown].label} of {whose}. {CAPTION}", forest(rows, shown)),
+        Exhibit("subgroups", f"{METRICS[shown].label} of {whose}. {CAPTION}", forest(rows, shown)),
         f"{'Synthetic data. ' * results.cohort.synthetic}{whose}, from the same held-out scores, "
         "with 95% intervals in brackets.",
         [
-            Row(f"{row['subgroup']} (n = {row['cases']:,})", cells(row, metric))
+            PrintedRow(f"{row['subgroup']} (n = {row['cases']:,})", cells(row, metric))
             for row in rows.to_dict("records")
         ],
         [f"{row['subgroup']}: {row['note']}" for row in rows.to_dict("records") if row["note"]],
     )
 
 
-def _figures(results: Results, table: pd.DataFrame, metric: str) -> list[Figure]:
+def _figures(results: Results, table: pd.DataFrame, metric: str) -> list[Exhibit]:
     figures, positive = [], f"The positive class is “{results.cohort.positive}”."
-    finished = table[(table["status"] == "ok") & (table.index != BASELINE)]
+    finished = finished_rows(table)
     if len(finished) > 1:
         words = f"{METRICS[metric].label} of each reducer (rows) with each classifier (columns)."
         key = "★ is the best; bold cannot be told apart from it."
         grid = views.grid(results, table, metric)
-        figures.append(Figure("heat-map", f"{words} {key} {positive}", heat_map(grid, metric)))
+        figures.append(Exhibit("heat-map", f"{words} {key} {positive}", heat_map(grid, metric)))
     if len(leading := finished[finished["auc"].notna()].head(CURVES)):
         zoom = bool(leading["auc"].max() > 0.95)
         which = "every method" if len(leading) == len(finished) else f"the {len(leading)} leading methods"
@@ -152,5 +148,5 @@ def _figures(results: Results, table: pd.DataFrame, metric: str) -> list[Figure]
         if len(results.outcomes[leading.index[0]].fits) > 1:
             words += " Each averages its splits' curves, so its area is the AUC in the table."
         curves = views.roc_table(results, leading)
-        figures.append(Figure("roc-curves", f"{words} {positive}", roc_curves(curves, zoom)))
+        figures.append(Exhibit("roc-curves", f"{words} {positive}", roc_curves(curves, zoom)))
     return figures

@@ -6,7 +6,7 @@ from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.engine.results import Results
 from mammobench.core.words import plural
 
-from .table import Cell, Row, caption, headings, ranked_rows
+from .table import Cell, PrintedRow, caption, headings, ranked_rows
 
 PAGE_ROWS = 24  # a float cannot break, so a longer table is a longtable
 _ESCAPES = str.maketrans(
@@ -37,7 +37,7 @@ def to_latex(results: Results, table: pd.DataFrame, metric: str) -> str:
     return "\n".join(parts) + "\n"
 
 
-def _table(rows: list[Row], names: list[str], words: str) -> str:
+def _table(rows: list[PrintedRow], names: list[str], words: str) -> str:
     columns = r"{@{}>{\raggedright\arraybackslash}p{0.2\linewidth}" + "c" * len(names) + "@{}}"
     size = r"\footnotesize\setlength{\tabcolsep}{3pt}"
     head = [r"\toprule", " & ".join(["Method", *map(escape, names)]) + r" \\", r"\midrule"]
@@ -54,7 +54,7 @@ def _table(rows: list[Row], names: list[str], words: str) -> str:
     return "\n".join([*start, *head, r"\endfirsthead", *head, r"\endhead", *body, r"\end{longtable}}"])
 
 
-def _line(row: Row) -> str:
+def _line(row: PrintedRow) -> str:
     label = rf"\textbf{{{escape(row.label)}}}" if row.tied else escape(row.label)
     return " & ".join([label, *map(_cell, row.cells)]) + r" \\"
 

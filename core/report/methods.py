@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mammobench.core.analysis.compare.headline import in_sentence
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
 from mammobench.core.engine.combinations import Combination
@@ -13,10 +13,6 @@ from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 from mammobench.core.words import plural, spell
-
-from .validation import listed, validation
-
-_COUNTED = {"pca": "components", "nmf": "components", "kmeans": "clusters", "stda": "vectors a side"}
 
 
 def paragraphs(results: Results, metric: str, origin: Mapping[str, Any]) -> list[str]:
@@ -92,18 +88,18 @@ def _gaps(results: Results) -> list[str]:
 
 def _models(cohort: Cohort, ran: list[Combination]) -> list[str]:
     reducers, classifiers = [], []
-    for name in dict.fromkeys(each.reducer.name for each in ran if each.reducer.name != "none"):
-        own = [each for each in ran if each.reducer.name == name]
+    entries = [catalogue.reducer(name) for name in dict.fromkeys(each.reducer.name for each in ran)]
+    for entry in (each for each in entries if each.reduces):
+        own = [each for each in ran if each.reducer.name == entry.name]
         counts = listed(dict.fromkeys(str(each.n_features) for each in own if each.n_features), "or")
-        size = [f"{_COUNTED.get(name.partition('-')[0], 'features')} = {counts}"] if counts else []
+        size = [f"{entry.counted} = {counts}"] if counts else []
         reducers.append(_with_parameters([each.reducer for each in own], size))
     for name in dict.fromkeys(each.classifier.name for each in ran):
         classifiers.append(_with_parameters([c.classifier for c in ran if c.classifier.name == name], []))
     sentences = [f"The classifier{'s were' if len(classifiers) > 1 else ' was'} {listed(classifiers)}."]
     if reducers:
         inputs = "pixels" if cohort.kind == "images" else "features"
-        plain = any(each.reducer.name == "none" for each in ran)
-        how = "used as they were, or reduced" if plain else "reduced"
+        how = "used as they were, or reduced" if len(reducers) < len(entries) else "reduced"
         sentences.insert(0, f"The {inputs} were {how} by {listed(reducers, 'or')}.")
     kinds = {catalogue.classifier(each.classifier.name).probabilities for each in ran}
     cuts = ["its predicted probability exceeded 0.5"] * (True in kinds)
@@ -144,8 +140,8 @@ def _statistics(results: Results, metric: str) -> list[str]:
     )
     if any(len(results.finished(protocol)) > 1 for protocol in protocols):
         sentences += [
-            f"Methods were ranked by {in_sentence(metric)}. One was held to be indistinguishable from the "
-            "best unless the gap exceeded a 95% margin that is simultaneous over all pairs "
+            f"Methods were ranked by {METRICS[metric].in_sentence}. One was held to be indistinguishable "
+            "from the best unless the gap exceeded a 95% margin that is simultaneous over all pairs "
             f"(max-T, {RESAMPLES:,} bootstrap resamples of patients).",
             "The intervals do not allow for picking the best; its expected performance was estimated by "
             "bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis, 2018).",
@@ -169,4 +165,69 @@ def _software(results: Results, origin: Mapping[str, Any]) -> list[str]:
     )
     if networks:
         sentences.append(f"Networks repeat exactly only on the same hardware ({listed(networks)}).")
+    return sentences
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    words = list(items)
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def validation(results: Results) -> list[str]:
+    return _external(results) if results.cohort.has_own_split else [_scheme(results), _grouping(results)]
+
+
+def _scheme(results: Results) -> str:
+    settings, first = results.settings, next(iter(results.splits))
+
+    def each(values: Iterable[float | None], pattern: str) -> str:
+        return listed(dict.fromkeys(pattern.format(value) for value in values))
+
+    if first.scheme == "kfold":
+        how = f"stratified {each((p.folds for p in results.splits), '{}-fold')} cross-validation"
+    elif first.scheme == "holdout":
+        sizes = each((100 * (p.test_size or 0) for p in results.splits), "{:g}%")
+        how = f"a stratified random hold-out of {sizes} of the {_unit(results)}s"
+    else:
+        resamples = plural(settings.n_repeats, "stratified bootstrap resample")
+        how = f"{resamples}, each tested on the {_unit(results)}s that it left out"
+    if first.scheme != "bootstrap" and first.repeats > 1:
+        how += f", repeated {first.repeats} times"
+    if any(protocol.train_fraction < 1 for protocol in results.splits):
+        shares = each((100 * p.train_fraction for p in results.splits), "{:g}%")
+        how += f", training on {shares} of each training part"
+    return f"Performance was estimated by {how}, with the same splits for every method."
+
+
+def _unit(results: Results) -> str:
+    return "patient" if results.cohort.has_repeated_patients and results.settings.groups else "case"
+
+
+def _grouping(results: Results) -> str:
+    if results.cohort.groups is None:
+        return "Patients were not identified, so every case was treated as independent."
+    if not results.cohort.has_repeated_patients:
+        return "Each patient contributed one case."
+    if results.settings.groups:
+        return "All cases of a patient were kept on the same side of every split."
+    return "Cases of one patient could fall on both sides of a split, which can inflate performance."
+
+
+def _external(results: Results) -> list[str]:
+    second, ((split,),) = results.cohort.second, results.splits.values()
+    assert second
+    sentences = [
+        f"Each method was fitted once, on {len(split.train):,} development cases, and applied unchanged "
+        f"to {len(split.test):,} external cases."
+    ]
+    if second.seen:
+        seen = f"{plural(len(second.seen), 'external case')} whose patients were in the development data too"
+        kept = f"We did not exclude {seen}, which can inflate performance."
+        sentences.append(f"We excluded {seen}." if results.settings.groups else kept)
+    elif second.ids_compared:
+        sentences.append("No patient identifier occurred in both.")
+    if not second.ids_compared:
+        sentences.append(
+            "Without patient identifiers in both, an overlap of patients could not be ruled out."
+        )
     return sentences

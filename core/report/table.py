@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from mammobench.core.analysis.compare.headline import conditions, describe, in_sentence, show
-from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.compare.headline import conditions, describe
+from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
+from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
 
@@ -19,7 +19,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Row:
+class PrintedRow:
     label: str
     cells: list[Cell]
     best: bool = False
@@ -27,24 +27,20 @@ class Row:
     baseline: bool = False
 
 
-def shown_metrics(metric: str) -> list[str]:
-    return list(dict.fromkeys([*HEADLINE_METRICS, metric]))
-
-
 def headings(metric: str) -> list[str]:
-    return [METRICS[name].label + ", %" * METRICS[name].share for name in shown_metrics(metric)]
+    return [METRICS[name].label + ", %" * METRICS[name].share for name in shown_with(metric)]
 
 
 def cells(row: Any, metric: str) -> list[Cell]:
     def number(name: str, value: float) -> str:
-        return show(name, value).removesuffix("%")
+        return METRICS[name].show(value).removesuffix("%")
 
     def cell(name: str) -> Cell:
         low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
         known = pd.notna(low) and low < high
         return Cell(number(name, row[name]), f"{number(name, low)}–{number(name, high)}" if known else "")
 
-    return [cell(name) for name in shown_metrics(metric)]
+    return [cell(name) for name in shown_with(metric)]
 
 
 def as_text(subgroups: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -62,12 +58,12 @@ def as_text(subgroups: pd.DataFrame, metric: str) -> pd.DataFrame:
     )
 
 
-def ranked_rows(table: pd.DataFrame, metric: str) -> list[Row]:
+def ranked_rows(table: pd.DataFrame, metric: str) -> list[PrintedRow]:
     """Of one protocol's leaderboard. The baseline goes first, so that a long table does not bury it."""
-    methods = table[(table["status"] == "ok") & (table.index != BASELINE)].to_dict("records")
+    methods = finished_rows(table).to_dict("records")
     baseline, several = table.loc[BASELINE], len(methods) > 1
-    return [Row(baseline["method"], cells(baseline, metric), baseline=True)] + [
-        Row(
+    return [PrintedRow(baseline["method"], cells(baseline, metric), baseline=True)] + [
+        PrintedRow(
             row["method"],
             cells(row, metric),
             best=several and pd.notna(row["expected_of_best"]),
@@ -82,6 +78,6 @@ def caption(results: Results, protocol: Protocol, metric: str) -> str:
     synthetic = "Synthetic data. " * results.cohort.synthetic
     setting = ", ".join([protocol.label, *conditions(results)])
     return (
-        f"{synthetic}{describe(results.cohort)}; {setting}. Methods are ranked by {in_sentence(metric)}, "
-        "with 95% intervals in brackets."
+        f"{synthetic}{describe(results.cohort)}; {setting}. "
+        f"Methods are ranked by {METRICS[metric].in_sentence}, with 95% intervals in brackets."
     )

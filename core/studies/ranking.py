@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.headline import Headline, conditions, describe, show
+from mammobench.core.analysis.compare.gather import gather, majority
+from mammobench.core.analysis.compare.headline import Headline, conditions, describe
+from mammobench.core.analysis.stats.metrics import METRICS, value
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.rois.sets import CBIS_NAME
 from mammobench.core.engine import saved
@@ -196,7 +198,7 @@ def summary(found: pd.DataFrame) -> Headline:
     else:
         answer = f"{best['method']} leads on {task} here, where the paper has {paper['method']}"
     sentences = [
-        f"It scores {show('accuracy', best['rerun_mean'])}, a gain of {_points(best['rerun_gain'])} "
+        f"It scores {METRICS['accuracy'].show(best['rerun_mean'])}, a gain of {_points(best['rerun_gain'])} "
         f"over always giving the commoner answer; {theirs}."
     ]
     if len(both) and pd.isna(best["published_mean"]):

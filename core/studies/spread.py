@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.gather import gather, majority
-from mammobench.core.analysis.stats.metrics import METRICS, Counts, rate, split_counts, value
+from mammobench.core.analysis.stats.metric_kinds import Counts, FromCounts, split_counts
+from mammobench.core.analysis.stats.metrics import METRICS, rate, value
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
 
-MEASURES = {name: metric.label for name, metric in METRICS.items() if name != "auc"} | {
+MEASURES = {name: metric.label for name, metric in METRICS.items() if isinstance(metric, FromCounts)} | {
     "test_error": "Test error",
     "train_error": "Training error",
 }

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from mammobench.core.analysis.compare import names
-from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard
+from mammobench.core.analysis.compare.leaderboard import leaderboard, remarks
 from mammobench.core.analysis.compare.sweep import Axis, sweep_table
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
@@ -56,25 +56,10 @@ def method_choices(results: Results) -> dict[str, int]:
     return {names.method_label(each, varied): place for place, each in possible.items()}
 
 
-def finished_rows(table: pd.DataFrame) -> pd.DataFrame:
-    return table[(table["status"] == "ok") & (table.index != BASELINE)]
-
-
 def show_problems(table: pd.DataFrame) -> None:
     """Why combinations have no result, each reason once."""
-    reasons: dict[tuple[str, str], list[str]] = {}
-    for status, note, method in zip(
-        *(table[name].tolist() for name in ("status", "note", "method")), strict=True
-    ):
-        reasons.setdefault((status, note), []).append(method)
-    failed, skipped = (
-        [
-            f"**{plain(some(methods, 1))}**: {plain(note)}"
-            for (status, note), methods in reasons.items()
-            if status == kind
-        ]
-        for kind in ("failed", "skipped")
-    )
+    lines = [(status, f"**{plain(some(who, 1))}**: {plain(note)}") for status, who, note in remarks(table)]
+    failed, skipped = ([line for status, line in lines if status == kind] for kind in ("failed", "skipped"))
     if failed:
         st.error("  \n".join(failed), icon=":material/error:")
     if skipped:

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from mammobench.core.engine.sliders import numeric_positions
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.positions import numeric_positions
 from mammobench.core.methods.spec import Method
 from mammobench.core.options import Option, Param, Switch, Value, each_of, parse_value
 from mammobench.core.words import spell

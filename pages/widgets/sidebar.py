@@ -14,6 +14,7 @@ from mammobench.core.engine.splits import Protocol
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import USUAL_COUNT
 
 from . import keys
 from .live import Request
@@ -59,7 +60,7 @@ def choose_methods(
     reducers = [name for name, entry in catalogue.REDUCERS.items() if kind in entry.inputs]
     classifiers = [name for name, entry in catalogue.CLASSIFIERS.items() if kind in entry.inputs]
     chosen = _method_pills(prefix + _prefix(dataset), reducers, first[0], classifiers, first[1])
-    if "none" not in chosen["reducers"] and any(
+    if catalogue.NO_REDUCER not in chosen["reducers"] and any(
         catalogue.classifier(name).wants_pictures for name in chosen["classifiers"]
     ):
         st.caption("The image networks read the pixels, so they run only with **No reducer** on.")
@@ -154,11 +155,7 @@ def _feature_count(dataset: Dataset) -> list[int]:
         help_ += f" At “{OWN_COUNT}”, PCA keeps 90% of the variance, NMF 30 parts and STDA 10 vectors a side."
     if len(options) < 2:
         return []
-    start = (
-        OWN_COUNT
-        if dataset.kind == "images"
-        else min(catalogue.reducer("pca").default_count or 1, counts[-1])
-    )
+    start = OWN_COUNT if dataset.kind == "images" else min(USUAL_COUNT, counts[-1])
     count = st.select_slider("Features", options, start, **_slider(_prefix(dataset) + keys.FEATURES, help_))
     return [] if count == OWN_COUNT else [int(count)]
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import binomtest, rankdata
 
-from mammobench.core.analysis.stats.intervals import Z, intervals
-from mammobench.core.analysis.stats.metrics import values
+from mammobench.core.analysis.stats.intervals import Z
+from mammobench.core.analysis.stats.metrics import intervals, measured
 from tests.analysis import examples
 from tests.analysis.examples import awkward, from_scores, take_methods, with_errors
 
@@ -51,7 +51,7 @@ def test_copies_of_a_patients_case_add_nothing(held_out):
 @given(awkward)
 def test_intervals_hold_the_estimate_and_have_width(held_out):
     for metric, (low, high) in intervals(held_out).items():
-        estimate = values(held_out)[metric]
+        estimate = measured(held_out)[metric]
         assert_array_equal(np.isnan([low, high]), np.isnan([estimate, estimate]))
         sound = (low >= 0) & (low <= estimate) & (estimate <= high) & (high <= 1) & (high - low > 0.01)
         assert (sound | np.isnan(estimate)).all()

@@ -5,15 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics as sk
 
 from benchmarks.simulation import Setting, simulate
-from mammobench.core.analysis.stats.metrics import (
-    METRICS,
-    Counts,
-    counts,
-    rates,
-    split_aucs,
-    split_counts,
-    values,
-)
+from mammobench.core.analysis.stats.metric_kinds import Counts, counts, split_counts
+from mammobench.core.analysis.stats.metrics import METRICS, measured, rate
 from tests.analysis.examples import awkward, empty, from_scores, repeated, shuffled, swapped, take_methods
 
 ORACLES = {
@@ -37,8 +30,8 @@ def held_out():
 @pytest.mark.parametrize("metric", ORACLES)
 def test_count_metrics_equal_scikit_learns(held_out, metric):
     expected = [ORACLES[metric](held_out.truth, calls) for calls in held_out.predicted]
-    assert_allclose(values(held_out)[metric], expected)
-    assert_allclose(rates(counts(held_out))[metric], expected)
+    assert_allclose(measured(held_out)[metric], expected)
+    assert_allclose(rate(counts(held_out), metric), expected)
 
 
 def test_counts_are_per_repeat_and_split_counts_per_split(held_out):
@@ -56,43 +49,43 @@ def test_aucs_equal_scikit_learns_and_skip_splits_of_one_class(held_out):
         rows = held_out.split == split
         if len(set(held_out.truth[rows])) == 2:
             expected[method, split] = sk.roc_auc_score(held_out.truth[rows], held_out.scores[method, rows])
-    assert_allclose(split_aucs(held_out), expected, atol=1e-12)
+    assert_allclose(held_out.split_aucs, expected, atol=1e-12)
     defined = expected[:, ~np.isnan(expected[0])]
-    assert_allclose(values(held_out)["auc"], defined.mean(axis=1) if defined.size else np.nan, atol=1e-12)
+    assert_allclose(measured(held_out)["auc"], defined.mean(axis=1) if defined.size else np.nan, atol=1e-12)
 
 
 def test_infinite_scores_rank_like_any_other():
-    assert values(from_scores([0, 0, 1, 1], [-np.inf, np.inf, np.inf, 0]))["auc"] == 0.625
+    assert measured(from_scores([0, 0, 1, 1], [-np.inf, np.inf, np.inf, 0]))["auc"] == 0.625
 
 
 def test_undefined_is_empty_not_zero():
-    found = values(from_scores([0, 0, 1], [-1, -1, -1]))
+    found = measured(from_scores([0, 0, 1], [-1, -1, -1]))
     assert [name for name in METRICS if np.isnan(found[name])] == ["ppv", "mcc"]
     assert found["sensitivity"] == found["f1"] == 0
 
 
 def test_mcc_of_large_counts_does_not_overflow():
-    assert rates(Counts(*np.array([[900_000], [100_000]] * 2)))["mcc"] == pytest.approx(0.8)
+    assert rate(Counts(*np.array([[900_000], [100_000]] * 2)), "mcc") == pytest.approx(0.8)
 
 
 @given(awkward)
 def test_row_order_repeats_and_other_methods_change_nothing(held_out):
-    found = values(held_out)
-    assert list(found) == list(METRICS)
+    found = measured(held_out)
+    assert [name for name in found if name in METRICS] == list(METRICS)
     for metric in METRICS:
-        assert_allclose(values(shuffled(held_out))[metric], found[metric], atol=1e-12)
-        assert_allclose(values(repeated(held_out, 3))[metric], found[metric], atol=1e-12)
-        assert_array_equal(values(take_methods(held_out, [1]))[metric], found[metric][[1]])
+        assert_allclose(measured(shuffled(held_out))[metric], found[metric], atol=1e-12)
+        assert_allclose(measured(repeated(held_out, 3))[metric], found[metric], atol=1e-12)
+        assert_array_equal(measured(take_methods(held_out, [1]))[metric], found[metric][[1]])
 
 
 @given(awkward)
 def test_swapping_the_classes_mirrors_the_metrics(held_out):
-    found, mirrored = values(held_out), values(swapped(held_out))
+    found, mirrored = measured(held_out), measured(swapped(held_out))
     for metric in METRICS.keys() - {"f1"}:  # F1 ignores true negatives, so it has no mirror
         assert_allclose(mirrored[MIRRORS.get(metric, metric)], found[metric], atol=1e-12)
 
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_empty_input(held_out, metric):
-    assert_array_equal(values(empty())[metric], [np.nan, np.nan])
-    assert values(take_methods(held_out, []))[metric].shape == (0,)
+    assert_array_equal(measured(empty())[metric], [np.nan, np.nan])
+    assert measured(take_methods(held_out, []))[metric].shape == (0,)

@@ -4,7 +4,7 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_curve
 
-from mammobench.core.analysis.stats.metrics import values
+from mammobench.core.analysis.stats.metrics import measured
 from mammobench.core.analysis.stats.roc import mean_roc
 from tests.analysis.examples import awkward, empty, from_scores
 
@@ -14,7 +14,7 @@ def test_the_curve_is_the_average_of_scikit_learns_and_its_area_the_auc(held_out
     between_steps = np.random.default_rng(0).random(50)
     splits = [rows for rows in held_out.split_rows if len(set(held_out.truth[rows])) == 2]
     for (fpr, tpr), scores, auc in zip(
-        mean_roc(held_out), held_out.scores, values(held_out)["auc"], strict=True
+        mean_roc(held_out), held_out.scores, measured(held_out)["auc"], strict=True
     ):
         if not splits:
             assert len(fpr) == len(tpr) == 0

@@ -4,7 +4,7 @@ from hypothesis import given
 from numpy.testing import assert_array_equal
 
 from mammobench.core.analysis.stats.metrics import METRICS, value
-from mammobench.core.analysis.stats.ties import lead
+from mammobench.core.analysis.stats.resampling import lead
 from tests.analysis.examples import awkward, empty, from_scores, repeated, shuffled, take_methods, with_errors
 
 

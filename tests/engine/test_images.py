@@ -10,7 +10,7 @@ from mammobench.core.analysis.compare.leaderboard import leaderboard
 from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.engine import saved
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.deep.embedding import DinoV2Embedding
+from mammobench.core.methods.deep.pretrained import DinoV2Embedding
 from mammobench.core.methods.estimators.texture import TextureFeatures
 from tests.methods.deep.conftest import _offline_with_tiny_weights, tiny_hub_cache  # noqa: F401
 

@@ -12,12 +12,13 @@ from sklearn.linear_model import LogisticRegression
 
 from mammobench.core.cli.methods import reference
 from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.sliders import numeric_positions
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.estimators.forest import LeanForest
 from mammobench.core.methods.estimators.table_reducers import CorrelationFilter
-from mammobench.core.methods.positions import numeric_positions
 from mammobench.core.methods.spec import Setup
 from mammobench.core.options import parse_value
+from mammobench.core.plots import theme
 from mammobench.core.words import spell
 
 ENTRIES = [
@@ -79,3 +80,18 @@ def test_the_correlation_filter_keeps_the_most_telling_of_each_group():
     X = np.column_stack([shared, -shared - 0.3 * y, np.ones(200), other, 2 * other])
     assert CorrelationFilter(0.9).fit(X, y).kept_.tolist() == [1, 3]
     assert CorrelationFilter(1).fit(X, y).kept_.tolist() == [0, 1, 3]
+
+
+def test_every_method_has_a_look_that_no_other_method_shifts(monkeypatch):
+    def looks():
+        return [theme.colour(name) for name in ("lda", "mine")], [
+            theme.dash(name) for name in ("stda", "mine")
+        ]
+
+    before = looks()
+    assert before[0][0] == "#009E73"
+    assert before[0][1] != theme.GREY == theme.colour("majority")
+    for registry, model in (("REDUCERS", "pca"), ("CLASSIFIERS", "knn")):
+        added = {f"new {number}": catalogue.method(model) for number in range(20)}
+        monkeypatch.setattr(catalogue, registry, added | getattr(catalogue, registry))
+    assert looks() == before

@@ -1,14 +1,11 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.base import clone
 
-from mammobench.core.methods.entries.images import NMF_ON_IMAGES, PCA_ON_IMAGES, STDA, TEXTURE
+from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Setup
 
-BASE = replace(STDA, width=lambda columns, count: count)
-PCA, NMF = replace(BASE, name="pca", **PCA_ON_IMAGES), replace(BASE, name="nmf", **NMF_ON_IMAGES)
+PCA, NMF, STDA, TEXTURE = (catalogue.reducer(name, "images") for name in ("pca", "nmf", "stda", "texture"))
 LABELS = np.arange(8) % 2
 
 pytestmark = pytest.mark.parametrize("entry", [PCA, NMF, STDA, TEXTURE], ids=lambda entry: entry.name)

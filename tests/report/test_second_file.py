@@ -17,8 +17,8 @@ from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.headline import conditions, describe
 from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard
 from mammobench.core.analysis.compare.second_file import overlap
+from mammobench.core.analysis.stats.intervals import difference_widening, interval_widening
 from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.widening import difference_widening, interval_widening
 from mammobench.core.api import load
 from mammobench.core.cli.main import main
 from mammobench.core.data.second_file import with_second
@@ -78,8 +78,8 @@ def test_intervals_are_not_widened_and_the_baseline_learns_from_the_first_file(j
     wilson = binomtest(int(best["tp"]), int(ill)).proportion_ci(method="wilson")
     assert (best["sensitivity_low"], best["sensitivity_high"]) == pytest.approx(wilson)
     held_out = gather(results, *results.splits, results.outcomes)
-    assert (interval_widening(held_out)["auc"] == 1).all()
-    assert (difference_widening(held_out, "auc", 0) == 1).all()
+    assert (interval_widening(held_out, METRICS["auc"].widening) == 1).all()
+    assert (difference_widening(held_out, METRICS["auc"].difference_widening, 0) == 1).all()
     assert table.loc[BASELINE, "accuracy"] == pytest.approx(1 - ill / 50)
     assert ill > 25
     assert f"tested on second.csv: 50 cases, {ill} malignant" in describe(results.cohort)

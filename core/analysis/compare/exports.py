@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
+from mammobench.core.analysis.stats.metric_kinds import split_counts
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
 
 from .gather import gather
-from .leaderboard import identify, split_values
+from .leaderboard import identify
 from .second_file import require_outcomes
 
 _NAMING = ["protocol", "reducer", "n_features", "classifier", "params"]
@@ -28,7 +30,8 @@ def split_table(results: Results) -> pd.DataFrame:
         protocol = outcome.combination.protocol
         held_out = gather(results, protocol, [outcome])
         columns = identify(outcome) | {"split": np.arange(protocol.n_splits), "n_train": held_out.train_sizes}
-        columns |= {name: values[0] for name, values in split_values(held_out).items()}
+        columns |= {name: metric.by_split(held_out)[0] for name, metric in METRICS.items()}
+        columns |= {name: count[0] for name, count in split_counts(held_out)._asdict().items()}
         columns |= {"n_inputs": [fit.n_inputs for fit in outcome.fits]}
         columns |= {"fit_seconds": [fit.seconds for fit in outcome.fits]} | _about(results)
         frames.append(pd.DataFrame(columns))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.head_to_head import HeadToHead
 from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.stats.resampling import HeadToHead
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
@@ -23,25 +23,12 @@ class Headline:
     lead: str
 
 
-def show(metric: str, value: float) -> str:
-    """A metric as people write it: shares in per cent, the rest with three decimals."""
-    if pd.isna(value):
-        return "–"
-    return f"{value:.1%}" if METRICS[metric].share else f"{value:.3f}"
-
-
-def with_interval(row: Any, metric: str) -> str:
+def with_interval(row: Any, metric: str, lead: str = "95% interval ") -> str:
     """Such as "97.9% (95% interval 96.2% to 98.9%)", from a leaderboard's row."""
-    value = show(metric, row[metric])
-    if f"{metric}_low" not in row:
-        return value
-    low, high = (show(metric, row[f"{metric}_{end}"]) for end in ("low", "high"))
-    return f"{value} (95% interval {low} to {high})"
-
-
-def in_sentence(metric: str) -> str:
-    label = METRICS[metric].label
-    return label if label.isupper() else label.lower()
+    show = METRICS[metric].show
+    if not METRICS[metric].interval:
+        return show(row[metric])
+    return f"{show(row[metric])} ({lead}{show(row[f'{metric}_low'])} to {show(row[f'{metric}_high'])})"
 
 
 def describe(cohort: Cohort) -> str:
@@ -99,8 +86,8 @@ def finds(row: pd.Series, cohort: Cohort, protocol: Protocol) -> str:
         )
     # Each split tests only some cases, so counts would not be the dataset's.
     return (
-        f"finds {show('sensitivity', row['sensitivity'])} of {diseased(cohort)}, "
-        f"with false alarms in {show('specificity', 1 - row['specificity'])} of the rest"
+        f"finds {METRICS['sensitivity'].show(row['sensitivity'])} of {diseased(cohort)}, "
+        f"with false alarms in {METRICS['specificity'].show(1 - row['specificity'])} of the rest"
     )
 
 
@@ -110,7 +97,7 @@ def headline(table: pd.DataFrame, cohort: Cohort, protocol: Protocol, metric: st
     if ranked.empty:
         return None
     best, baseline = ranked.iloc[0], table.loc[BASELINE]
-    name, others, tied = in_sentence(metric), len(ranked) - 1, int(ranked["tied_with_best"].sum()) - 1
+    name, others, tied = METRICS[metric].in_sentence, len(ranked) - 1, int(ranked["tied_with_best"].sum()) - 1
     value = with_interval(best, metric)
     answer = f"{best['method']} {finds(best, cohort, protocol)}"
     if not others:
@@ -126,13 +113,14 @@ def headline(table: pd.DataFrame, cohort: Cohort, protocol: Protocol, metric: st
             answer += f", but none of the other {others} methods can be told apart from it"
         else:
             answer += f", but {tied} of the other {others} methods cannot be told apart from it"
+        extreme = "highest" if METRICS[metric].sign > 0 else "lowest"
         level = int((ranked[metric] == best[metric]).sum()) - 1
         sentences = [
-            f"It shares the highest {name}, {value}, with {plural(level, 'other')}."
+            f"It shares the {extreme} {name}, {value}, with {plural(level, 'other')}."
             if level
-            else f"It has the highest {name}, {value}.",
-            f"Allowing for the luck of picking the best, expect {show(metric, best['expected_of_best'])} "
-            "on new patients.",
+            else f"It has the {extreme} {name}, {value}.",
+            "Allowing for the luck of picking the best, "
+            f"expect {METRICS[metric].show(best['expected_of_best'])} on new patients.",
         ]
     if pd.notna(baseline[metric]):
         sentences.append(baseline_in_words(baseline, metric))
@@ -142,12 +130,12 @@ def headline(table: pd.DataFrame, cohort: Cohort, protocol: Protocol, metric: st
 def baseline_in_words(baseline: pd.Series, metric: str) -> str:
     """Of a leaderboard's baseline row."""
     answers = baseline["method"].removeprefix("Baseline: always ")
-    return f"Always answering “{answers}” scores {show(metric, baseline[metric])}."
+    return f"Always answering “{answers}” scores {METRICS[metric].show(baseline[metric])}."
 
 
 def duel(found: HeadToHead, first: str, second: str, metric: str) -> Headline:
     """Two methods head to head."""
-    name = in_sentence(metric)
+    name = METRICS[metric].in_sentence
     if pd.isna(found.difference):
         return Headline(
             f"At least one of the two has no {name}.", f"It is empty when {METRICS[metric].undefined}."
@@ -157,7 +145,7 @@ def duel(found: HeadToHead, first: str, second: str, metric: str) -> Headline:
         return (f"{100 * value:+.1f}" if METRICS[metric].share else f"{value:+.3f}").replace("-", "−")
 
     if found.p_value < 0.05:
-        winner, loser = (first, second) if found.difference > 0 else (second, first)
+        winner, loser = (first, second) if METRICS[metric].sign * found.difference > 0 else (second, first)
         answer = f"{winner} beats {loser} on {name}."
     else:
         answer = f"{first} and {second} cannot be told apart on {name}."

@@ -5,23 +5,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats import metrics
-from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.intervals import intervals
-from mammobench.core.analysis.stats.metrics import METRICS, Counts
-from mammobench.core.analysis.stats.ties import lead
+from mammobench.core.analysis.stats.held_out import HeldOut, defined_mean, ratio
+from mammobench.core.analysis.stats.metric_kinds import Counts
+from mammobench.core.analysis.stats.metrics import (
+    HEADLINE_METRICS,
+    INTERVAL_COLUMNS,
+    METRICS,
+    check_metric,
+    measured,
+    why_empty,
+)
+from mammobench.core.analysis.stats.resampling import lead
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
-from mammobench.core.errors import unknown_name
+from mammobench.core.methods import catalogue
 
 from . import names
 from .gather import gather, majority
 
-HEADLINE_METRICS = ("accuracy", "sensitivity", "specificity", "auc")
 COLUMNS = [
     *("dataset", "protocol", "reducer", "n_features", "classifier", "params", "status"),
     *HEADLINE_METRICS,
-    *(f"{metric}_{end}" for metric in HEADLINE_METRICS for end in ("low", "high")),
+    *INTERVAL_COLUMNS,
     *Counts._fields,
     *(metric for metric in METRICS if metric not in HEADLINE_METRICS),
     *(f"{metric}_sd" for metric in HEADLINE_METRICS),
@@ -30,11 +35,6 @@ COLUMNS = [
     *("positive", "synthetic", "grouped", "scaled", "seed", "method", "hardware", "note"),
 ]
 BASELINE = -1  # its place in the index, which otherwise counts `results.outcomes`
-
-
-def check_metric(metric: str) -> None:
-    if metric not in METRICS:
-        raise unknown_name("metric", metric, METRICS)
 
 
 def leaderboard(results: Results, metric: str = "accuracy", *, ties: bool = True) -> pd.DataFrame:
@@ -51,6 +51,21 @@ def leaderboard(results: Results, metric: str = "accuracy", *, ties: bool = True
     if (table[list(Counts._fields)].fillna(0) % 1 == 0).all(axis=None):
         table = table.astype(dict.fromkeys(Counts._fields, "Int64"))
     return table
+
+
+def finished_rows(table: pd.DataFrame) -> pd.DataFrame:
+    return table[(table["status"] == "ok") & (table.index != BASELINE)]
+
+
+def remarks(table: pd.DataFrame) -> list[tuple[str, list[str], str]]:
+    """Each reason for a missing or doubtful result once: the status, the methods and the note."""
+    found: dict[tuple[str, str], list[str]] = {}
+    for place, status, note, method in zip(
+        table.index, table["status"], table["note"], table["method"], strict=True
+    ):
+        if place != BASELINE and (note or status != "ok"):
+            found.setdefault((status, note), []).append(method)
+    return [(status, methods, note) for (status, note), methods in found.items()]
 
 
 def _rows(
@@ -81,7 +96,7 @@ def _rows(
             columns |= _ties(held_out, metric)
         for number, place in enumerate(done):
             _fill(rows[place], columns, number)
-    done.sort(key=lambda place: -np.nan_to_num(rows[place][metric], nan=-2))
+    done.sort(key=lambda place: np.nan_to_num(-METRICS[metric].sign * rows[place][metric], nan=np.inf))
     rest = [place for place in outcomes if outcomes[place].status != "ok"]
     # Like the models, the baseline must not know a second file's outcomes.
     known = cohort.truth[results.splits[protocol][0].train] if protocol.is_given else None
@@ -114,43 +129,30 @@ def _described(outcome: Outcome, varied: set[str]) -> dict[str, Any]:
 
 def _baseline(held_out: HeldOut, positive: str, negative: str) -> dict[str, Any]:
     answer = positive if held_out.predicted.all() else negative
-    row = {"reducer": "none", "classifier": names.MAJORITY, "params": "", "status": "ok", "hardware": ""}
-    row |= {"method": f"Baseline: always {answer}", "note": f"Always answers {answer}."}
+    row = {"reducer": catalogue.NO_REDUCER, "classifier": names.MAJORITY, "params": "", "status": "ok"}
+    row |= {"hardware": "", "method": f"Baseline: always {answer}", "note": f"Always answers {answer}."}
     _fill(row, _measured(held_out), 0)
-    for metric in ("sensitivity", "specificity", "auc"):  # these follow from the rule, not from the sample
-        row[f"{metric}_low"] = row[f"{metric}_high"] = row[metric]
+    for metric in HEADLINE_METRICS:
+        if METRICS[metric].exact_for_baseline:
+            row[f"{metric}_low"] = row[f"{metric}_high"] = row[metric]
     return row
 
 
 def _measured(held_out: HeldOut) -> dict[str, np.ndarray]:
-    columns = metrics.values(held_out) | metrics.counts(held_out)._asdict()
-    by_split = split_values(held_out)
-    for metric, (low, high) in intervals(held_out).items():
-        columns |= {f"{metric}_low": low, f"{metric}_high": high, f"{metric}_sd": _spread(by_split[metric])}
-    return columns
-
-
-def split_values(held_out: HeldOut) -> dict[str, np.ndarray]:
-    """(methods, splits) for every metric and count."""
-    counts = metrics.split_counts(held_out)
-    found = metrics.rates(counts) | {"auc": metrics.split_aucs(held_out)}
-    return {metric: found[metric] for metric in METRICS} | counts._asdict()
+    spreads = {f"{name}_sd": _spread(METRICS[name].by_split(held_out)) for name in HEADLINE_METRICS}
+    return measured(held_out) | spreads
 
 
 def _spread(values: np.ndarray) -> np.ndarray:
     """The standard deviation over the splits where the metric is defined; NaN for fewer than two."""
-    defined = np.isfinite(values).sum(axis=1)
-    mean = metrics.ratio(np.nansum(values, axis=1), defined)
-    return np.sqrt(
-        metrics.ratio(np.nansum((values - mean[:, None]) ** 2, axis=1), np.maximum(defined - 1, 0))
-    )
+    squares = np.nansum((values - defined_mean(values)[:, None]) ** 2, axis=1)
+    return np.sqrt(ratio(squares, np.maximum(np.isfinite(values).sum(axis=1) - 1, 0)))
 
 
 def _on_training(outcomes: list[Outcome]) -> dict[str, np.ndarray]:
     counts = np.array([[fit.train_counts for fit in outcome.fits] for outcome in outcomes]).sum(axis=1)
-    found = metrics.rates(Counts(*counts.T))
-    found["auc"] = np.array([[fit.train_auc for fit in outcome.fits] for outcome in outcomes]).mean(axis=1)
-    return {f"train_{metric}": found[metric] for metric in HEADLINE_METRICS}
+    auc = np.array([[fit.train_auc for fit in outcome.fits] for outcome in outcomes]).mean(axis=1)
+    return {f"train_{name}": METRICS[name].on_training(Counts(*counts.T), auc) for name in HEADLINE_METRICS}
 
 
 def _ties(held_out: HeldOut, metric: str) -> dict[str, np.ndarray]:
@@ -167,9 +169,4 @@ def _fill(row: dict[str, Any], columns: dict[str, np.ndarray], number: int) -> N
     row |= {name: values[number].item() for name, values in columns.items()}
     if "ranked_by" in row and np.isnan(row[row["ranked_by"]]):
         del row["tied_with_best"]  # without a value it is neither level with the best nor behind
-    empty = [
-        f"{about.label} is empty: {about.undefined}."
-        for name, about in METRICS.items()
-        if np.isnan(row[name])
-    ]
-    row["note"] = " ".join(filter(None, [row["note"], *empty]))
+    row["note"] = " ".join(filter(None, [row["note"], *why_empty(columns, number)]))

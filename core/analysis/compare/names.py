@@ -26,10 +26,11 @@ def varied_params(combinations: Iterable[Combination]) -> set[str]:
 
 def reducer_label(combination: Combination, varied: set[str], sized: bool = True) -> str:
     """Such as "PCA (5)", or "PCA (90% of variance)"."""
+    entry = catalogue.reducer(combination.reducer.name)
     details = [str(combination.n_features)] if combination.n_features else []
-    if (share := combination.reducer.params.get("variance", "off")) != "off":
-        details.append(f"{100 * float(share):g}% of variance")
-    return _label(combination.reducer, details if sized else [], varied - {"pca.variance"})
+    if (size := combination.reducer.params.get(entry.replaces_count or "", "off")) != "off":
+        details.append(entry.size_words(size))
+    return _label(combination.reducer, details if sized else [], varied - {*catalogue.SIZE_PARAMS})
 
 
 def classifier_label(combination: Combination, varied: set[str]) -> str:
@@ -38,11 +39,9 @@ def classifier_label(combination: Combination, varied: set[str]) -> str:
 
 def method_label(combination: Combination, varied: set[str], sized: bool = True) -> str:
     classifier = classifier_label(combination, varied)
-    return (
-        classifier
-        if combination.reducer.name == "none"
-        else f"{reducer_label(combination, varied, sized)} + {classifier}"
-    )
+    if not catalogue.reducer(combination.reducer.name).reduces:
+        return classifier
+    return f"{reducer_label(combination, varied, sized)} + {classifier}"
 
 
 def _label(choice: Choice, details: list[str], varied: set[str]) -> str:

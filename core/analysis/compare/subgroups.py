@@ -10,8 +10,8 @@ import pandas as pd
 
 from mammobench.core.analysis.stats import metrics
 from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.intervals import intervals
-from mammobench.core.analysis.stats.metrics import METRICS, Counts
+from mammobench.core.analysis.stats.metric_kinds import Counts
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.data.tables.numbers import parse_cells
 from mammobench.core.data.tables.table import find_heading
@@ -20,8 +20,8 @@ from mammobench.core.errors import InputError
 from mammobench.core.words import plural, spell
 
 from .gather import gather
-from .headline import Headline, in_sentence, with_interval
-from .leaderboard import BASELINE, HEADLINE_METRICS
+from .headline import Headline, with_interval
+from .leaderboard import finished_rows
 from .second_file import require_outcomes
 
 ALL, MISSING = "All cases", "(missing)"
@@ -29,11 +29,7 @@ FEWEST_PATIENTS = 10
 MOST_SUBGROUPS = 50
 MOST_CODES = 10  # a numeric column with more values is cut into bands
 _NAMING = ["protocol", "reducer", "n_features", "classifier", "params", "method", "positive", "synthetic"]
-_VALUES = [
-    *METRICS,
-    *(f"{metric}_{end}" for metric in HEADLINE_METRICS for end in ("low", "high")),
-    *Counts._fields,
-]
+_VALUES = [*METRICS, *metrics.INTERVAL_COLUMNS, *Counts._fields]
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,9 +124,7 @@ def subgroup_table(results: Results, table: pd.DataFrame, by: Grouping) -> pd.Da
     """For each finished row of this leaderboard, and under its index: all cases, then each subgroup."""
     frames = []
     for protocol in results.splits:
-        rows = table[
-            (table["protocol"] == protocol.label) & (table["status"] == "ok") & (table.index != BASELINE)
-        ]
+        rows = finished_rows(table[table["protocol"] == protocol.label])
         held_out = gather(results, protocol, [results.outcomes[place] for place in rows.index])
         parts = [_only(held_out, by.codes[held_out.case] == code) for code in range(len(by.labels))]
         judged = [
@@ -156,17 +150,8 @@ def _judged(part: HeldOut) -> dict[str, Any]:
     if patients < FEWEST_PATIENTS:
         note = f"Only {plural(patients, 'patient')}; a subgroup needs {FEWEST_PATIENTS}."
         return sizes | dict.fromkeys(_VALUES, np.nan) | {"note": note}
-    found = metrics.values(part) | metrics.counts(part)._asdict()
-    for metric, (low, high) in intervals(part).items():
-        found |= {f"{metric}_low": low, f"{metric}_high": high}
-    notes = [
-        " ".join(
-            f"{about.label} is empty: {about.undefined}."
-            for name, about in METRICS.items()
-            if np.isnan(found[name][row])
-        )
-        for row in range(len(part.scores))
-    ]
+    found = metrics.measured(part)
+    notes = [" ".join(metrics.why_empty(found, method)) for method in range(len(part.scores))]
     return sizes | {name: found[name] for name in _VALUES} | {"note": notes}
 
 
@@ -177,7 +162,7 @@ def why_empty(row: Any, metric: str) -> str:
 
 def subgroup_headline(rows: pd.DataFrame, metric: str) -> Headline:
     """Of one method's rows."""
-    method, column, name = rows.iloc[0]["method"], rows.iloc[0]["column"], in_sentence(metric)
+    method, column, name = rows.iloc[0]["method"], rows.iloc[0]["column"], METRICS[metric].in_sentence
     known = rows.iloc[1:].dropna(subset=metric).sort_values(metric, kind="stable")
     if len(known) < 2:
         return Headline(
@@ -187,12 +172,14 @@ def subgroup_headline(rows: pd.DataFrame, metric: str) -> Headline:
     low, high = known.iloc[0], known.iloc[-1]
     if low[metric] == high[metric]:
         return Headline(f"{method} has the same {name} in every subgroup of “{column}” that has one.", "")
+    worst, best = (low, high)[:: METRICS[metric].sign]
+    extreme = "lowest" if worst is low else "highest"
     if low[f"{metric}_high"] < high[f"{metric}_low"]:
         verdict = "Their intervals do not overlap, but these two were picked for being furthest apart."
     else:
         verdict = "Their intervals overlap, so the gap may be chance."
     return Headline(
-        f"{method} has its lowest {name} where “{column}” is {low['subgroup']}.",
-        f"There it is {with_interval(low, metric)}, against {with_interval(high, metric)} for "
-        f"{high['subgroup']}. {verdict}",
+        f"{method} has its {extreme} {name} where “{column}” is {worst['subgroup']}.",
+        f"There it is {with_interval(worst, metric)}, against {with_interval(best, metric)} for "
+        f"{best['subgroup']}. {verdict}",
     )

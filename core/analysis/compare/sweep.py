@@ -7,21 +7,22 @@ from typing import Any
 
 import pandas as pd
 
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine import sliders
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.sliders import numeric_positions
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.positions import numeric_positions
 from mammobench.core.options import Param
 from mammobench.core.words import spell
 
 from . import names
-from .headline import Headline, in_sentence, show
+from .headline import Headline
 from .leaderboard import BASELINE, leaderboard
 
-SIZES = ("features", "pca.variance")  # the axes that set how many features a reducer gives
+SIZES = ("features", *catalogue.SIZE_PARAMS)  # the axes that set how many features a reducer gives
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -164,14 +165,14 @@ def sweep_headline(table: pd.DataFrame, axes: Sequence[Axis], metric: str) -> He
     points = table.dropna(subset=[metric, *(axis.label for axis in axes)])
     if points.empty:
         return None
-    best = points.loc[points[metric].idxmax()]
+    best = points.loc[(METRICS[metric].sign * points[metric]).idxmax()]
     line = points[points["method"] == best["method"]]
     where = " and ".join(axis.phrase.format(axis.spell(best[axis.label])) for axis in axes)
-    name = in_sentence(metric)
-    answer = f"{best['method']} peaks at {show(metric, best[metric])} {name}, with {where}."
-    low, high = (show(metric, best[f"{metric}_{end}"]) for end in ("low", "high"))
+    name = METRICS[metric].in_sentence
+    answer = f"{best['method']} peaks at {METRICS[metric].show(best[metric])} {name}, with {where}."
+    low, high = (METRICS[metric].show(best[f"{metric}_{end}"]) for end in ("low", "high"))
     detail = f"Its 95% interval is {low} to {high}. "
-    near = int((line[metric] >= best[f"{metric}_low"]).sum()) - 1
+    near = int(line[metric].between(best[f"{metric}_low"], best[f"{metric}_high"]).sum()) - 1
     if near:
         detail += (
             f"That holds {near} more of this method's {len(line)} points, "
@@ -180,5 +181,5 @@ def sweep_headline(table: pd.DataFrame, axes: Sequence[Axis], metric: str) -> He
     elif len(line) > 1:
         detail += "No other point of this method lies within it. "
     return Headline(
-        answer, detail + "A peak is picked on the test cases, so expect a little less on new ones."
+        answer, detail + "A peak is picked on the test cases, so expect a little worse on new ones."
     )

@@ -9,11 +9,11 @@ import pandas as pd
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.engine.results import Fit
 from mammobench.core.engine.splits import Split
-from mammobench.core.methods.spec import Arrays
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Arrays, Reducer, numbered
 
 from .subject import Subject
 
-_PARTS = {"pca": "Component", "nmf": "Part", "stda": "Filter", "dinov2": "DINOv2 feature"}
 _LOSSES = {
     "pretrain_loss_1": "Pretraining layer 1",
     "pretrain_loss_2": "Pretraining layer 2",
@@ -68,37 +68,23 @@ class Refit:
         return self.subject.results.splits[self.subject.combination.protocol][0]
 
     @property
-    def reducer(self) -> str:
-        return self.subject.combination.reducer.name
+    def reducer(self) -> Reducer:
+        return catalogue.reducer(self.subject.combination.reducer.name)
 
     @property
     def part_names(self) -> list[str]:
         """Of the components, parts or centroids that were kept for showing."""
-        return [f"{_PARTS.get(self.reducer, 'Cluster')} {number + 1}" for number in self.arrays["numbers"]]
+        return [f"{self.reducer.display.part} {number + 1}" for number in self.arrays["numbers"]]
 
     @cached_property
     def input_names(self) -> list[str]:
         """Of the columns that reach the classifier."""
-        count = self.fit.n_inputs
-
-        def numbered(word: str, count: int = count) -> list[str]:
-            return [f"{word} {number + 1}" for number in range(count)]
-
-        match self.reducer:
-            case "none" | "rfe" | "correlation" if self.dataset.kind == "table":
-                return _column_names(self.dataset, self.arrays.get("kept", np.arange(count)))
-            case "kmeans":
-                return numbered("Distance to cluster")
-            case "kmeans-label":
-                return numbered("In cluster")
-            case "kmeans-append":
-                own = self.dataset.column_names
-                return own + numbered("Distance to cluster", count - len(own))
-            case "texture":
-                from mammobench.core.methods.estimators.texture import TextureFeatures
-
-                return list(TextureFeatures().get_feature_names_out())
-        return numbered(_PARTS.get(self.reducer, "Input"))
+        count, entry = self.fit.n_inputs, self.reducer
+        if self.dataset.kind == "table" and (entry.selects or not entry.reduces):
+            return _column_names(self.dataset, self.arrays.get("kept", np.arange(count)))
+        if entry.display.outputs:
+            return entry.display.outputs(self.dataset.column_names, count)
+        return numbered(entry.display.part, count)
 
     def scree(self) -> pd.DataFrame:
         variance = self.arrays["variance"]

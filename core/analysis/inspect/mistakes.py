@@ -7,8 +7,7 @@ import pandas as pd
 
 from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.views import case_columns
-from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.metrics import ratio
+from mammobench.core.analysis.stats.held_out import HeldOut, ratio
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.headline import Headline, show
-from mammobench.core.analysis.stats.metrics import Counts, rate
+from mammobench.core.analysis.compare.headline import Headline
+from mammobench.core.analysis.stats.metric_kinds import Counts
+from mammobench.core.analysis.stats.metrics import METRICS, rate
 from mammobench.core.words import plural
 
 WOMEN = 1000
@@ -79,7 +80,7 @@ def in_words(screening: Screening) -> Headline:
     sentences = [
         "No woman is flagged, so there is no PPV."
         if np.isnan(screening.ppv)
-        else f"Of the women it flags, {show('ppv', screening.ppv)} have the disease (PPV).",
+        else f"Of the women it flags, {METRICS['ppv'].show(screening.ppv)} have the disease (PPV).",
         "No woman is cleared, so there is no NPV."
         if np.isnan(screening.npv)
         else f"Of those it clears, {npv} are free of it (NPV).",

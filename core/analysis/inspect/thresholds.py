@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.headline import Headline, diseased, finds, show
+from mammobench.core.analysis.compare.headline import Headline, diseased, finds, with_interval
 from mammobench.core.analysis.stats import metrics
 from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.intervals import intervals
-from mammobench.core.analysis.stats.metrics import Counts
+from mammobench.core.analysis.stats.metric_kinds import Counts
 from mammobench.core.analysis.stats.roc import mean_roc
 from mammobench.core.memory import remembered
 
@@ -25,9 +24,7 @@ def counts_at(held_out: HeldOut, thresholds: np.ndarray) -> Counts:
 
 def measured(held_out: HeldOut) -> pd.Series:
     """The first method's counts, metrics and intervals, under the leaderboard's names."""
-    columns = metrics.counts(held_out)._asdict() | metrics.values(held_out)
-    for metric, (low, high) in intervals(held_out).items():
-        columns |= {f"{metric}_low": low, f"{metric}_high": high}
+    columns = metrics.measured(held_out)
     return pd.Series({name: values[0] for name, values in columns.items()})
 
 
@@ -37,11 +34,8 @@ def operating_point(subject: Subject, threshold: float) -> pd.Series:
 
 
 def rates_in_words(point: pd.Series) -> str:
-    def said(metric: str, lead: str = "") -> str:
-        value, low, high = (show(metric, point[metric + end]) for end in ("", "_low", "_high"))
-        return f"{value} ({lead}{low} to {high})"
-
-    return f"Sensitivity {said('sensitivity', '95% interval ')}; specificity {said('specificity')}"
+    specificity = with_interval(point, "specificity", "")
+    return f"Sensitivity {with_interval(point, 'sensitivity')}; specificity {specificity}"
 
 
 def in_words(subject: Subject, point: pd.Series) -> Headline:

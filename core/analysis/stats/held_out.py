@@ -1,11 +1,22 @@
-"""The held-out scores of several methods on the same splits, as flat arrays."""
+"""The held-out scores of several methods on the same splits, as flat arrays and summed by patient."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+
+
+class Tally(NamedTuple):
+    """Sums by patient, the independent unit behind every interval and test. Untested patients are left out.
+
+    Class 0 is the cases without the disease, class 1 those with it.
+    """
+
+    hits: np.ndarray  # (methods, 2 classes, patients)
+    tests: np.ndarray  # (2 classes, patients)
+    place: np.ndarray  # (rows,) where on the last axis each row is counted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,6 +35,7 @@ class HeldOut:
     scores: np.ndarray  # (methods, rows) float64, higher for the disease
     predicted: np.ndarray  # (methods, rows) bool
     train_sizes: np.ndarray  # (splits,) training cases
+    probabilities: np.ndarray | bool = True  # (methods,) False where the scores only rank, as margins do
 
     @property
     def n_splits(self) -> int:
@@ -43,11 +55,65 @@ class HeldOut:
             result[:, rows] = placements(self.scores[:, rows], self.truth[rows])
         return result
 
+    @cached_property
+    def split_aucs(self) -> np.ndarray:
+        """(methods, splits): NaN where a split lacks a class. Tied scores count half."""
+        result = np.empty((len(self.scores), self.n_splits))
+        for split, rows in enumerate(self.split_rows):
+            sick = self.truth[rows]
+            # compress keeps rows contiguous, so each is summed in the same order however many there are.
+            result[:, split] = ratio(self.placements[:, rows].compress(sick, axis=1).sum(axis=1), sick.sum())
+        return result
+
+    @cached_property
+    def calls(self) -> Tally:
+        """Right calls, and all calls."""
+        return self._tally(self.predicted == self.truth, np.ones(len(self.truth)))
+
+    @cached_property
+    def ranks(self) -> Tally:
+        """Placements, weighted so that all hits over all tests is the mean AUC in either class."""
+        weight = np.zeros(len(self.truth))
+        for rows in self.split_rows:
+            sick = self.truth[rows]
+            if sick.any() and not sick.all():
+                weight[rows] = np.where(sick, 1 / sick.sum(), 1 / (~sick).sum())
+        return self._tally(self.placements, weight)
+
+    def _tally(self, marks: np.ndarray, weight: np.ndarray) -> Tally:
+        tested = np.bincount(self.patient) > 0
+        n, place = int(tested.sum()), (tested.cumsum() - 1)[self.patient]
+        cell, counted = place + n * self.truth, weight > 0
+        hits = np.empty((len(marks), 2 * n))
+        for method, out in zip(marks, hits, strict=True):  # one at a time, to copy no (methods, rows) array
+            out[:] = np.bincount(cell, np.where(counted, method, 0) * weight, 2 * n)
+        return Tally(hits.reshape(len(marks), 2, n), np.bincount(cell, weight, 2 * n).reshape(2, n), place)
+
     def wrong_cases(self, n_cases: int = 0) -> np.ndarray:
         """(methods, cases): wrong on at least half of the case's tests. An untested case is not wrong."""
         tests = np.maximum(np.bincount(self.case, minlength=n_cases), 1)
         errors = [np.bincount(self.case, calls != self.truth, n_cases) for calls in self.predicted]
         return 2 * np.array(errors) >= tests
+
+
+def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+    """top / bottom, and NaN where bottom is 0."""
+    return top / np.where(bottom == 0, np.nan, bottom)
+
+
+def defined_mean(values: np.ndarray) -> np.ndarray:
+    """Along the second axis, of the values that are not NaN."""
+    return ratio(np.nansum(values, axis=1), np.isfinite(values).sum(axis=1))
+
+
+def effective_number(tests: np.ndarray) -> np.ndarray:
+    """How many equally weighted units the last axis is worth (Kish); NaN if none was tested."""
+    return ratio(tests.sum(axis=-1) ** 2, (tests**2).sum(axis=-1))
+
+
+def effective_patients(tests: np.ndarray) -> np.ndarray:
+    """For a metric that weighs both classes alike: all patients if balanced, up to 4 x the rarer class."""
+    return 4 / (1 / effective_number(tests)).sum()
 
 
 def placements(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -1,39 +1,35 @@
-"""95% intervals by patient: Wilson's, at the number of independent cases that the patients are worth."""
+"""95% intervals by patient, and the factors that widen them because the splits' models share training data.
+
+An interval is Wilson's, at the number of independent cases that the patients are worth. The factors
+are calibrated by simulation: see docs/statistics.md and benchmarks/coverage.py.
+"""
 
 import numpy as np
 
-from .held_out import HeldOut
-from .metrics import mean_auc, ratio
-from .patients import effective_number, effective_patients, tally_calls, tally_ranks
-from .widening import interval_widening
+from .held_out import HeldOut, defined_mean, effective_number, effective_patients, ratio
 
 Z = 1.959963984540054  # the normal distribution's 97.5th percentile
+# A model that has learnt little is steered by the luck of its training cases, and needs more allowance.
+# So a widening is given at these two AUCs, and is a straight line between them.
+WEAK_AND_STRONG = (0.6, 0.8)
+PICKING = 1.1
 
 Interval = tuple[np.ndarray, np.ndarray]
+Widening = tuple[float, float]
 
 
-def intervals(held_out: HeldOut) -> dict[str, Interval]:
-    """(low, high), each (methods,), for accuracy, sensitivity, specificity and AUC; NaN where they are."""
-    hits, tests = tally_calls(held_out)
-    z = {metric: Z * factor for metric, factor in interval_widening(held_out).items()}
-    return {
-        "accuracy": _proportion(hits.sum(axis=1), tests.sum(axis=0), z["accuracy"]),
-        "sensitivity": _proportion(hits[:, 1], tests[1], z["sensitivity"]),
-        "specificity": _proportion(hits[:, 0], tests[0], z["specificity"]),
-        "auc": _auc(held_out, z["auc"]),
-    }
-
-
-def _proportion(hits: np.ndarray, tests: np.ndarray, z: np.ndarray) -> Interval:
+def share_interval(classes: slice, held_out: HeldOut, z: np.ndarray) -> Interval:
+    """Of the share of right calls among the cases of these classes."""
+    hits, tests = held_out.calls.hits[:, classes].sum(axis=1), held_out.calls.tests[classes].sum(axis=0)
     estimate = ratio(hits.sum(axis=1), tests.sum())
     influence = ratio(hits - estimate[:, None] * tests, tests.sum())
     return _wilson(estimate, _worth(estimate, influence, effective_number(tests)), z)
 
 
-def _auc(held_out: HeldOut, z: np.ndarray) -> Interval:
+def auc_interval(held_out: HeldOut, z: np.ndarray) -> Interval:
     """DeLong's variance, with each patient's terms added up before they are squared."""
-    hits, tests = tally_ranks(held_out)
-    estimate = mean_auc(held_out)
+    hits, tests, _ = held_out.ranks
+    estimate = defined_mean(held_out.split_aucs)
     influence = ratio(hits.sum(axis=1) - estimate[:, None] * tests.sum(axis=0), tests[1].sum())
     return _wilson(estimate, _worth(estimate, influence, effective_patients(tests)), z)
 
@@ -52,3 +48,45 @@ def _wilson(estimate: np.ndarray, size: np.ndarray, z: np.ndarray) -> Interval:
     centre = (estimate + pull / 2) / (1 + pull)
     half = np.sqrt(pull * estimate * (1 - estimate) + pull**2 / 4) / (1 + pull)
     return np.clip(centre - half, 0, estimate), np.clip(centre + half, estimate, 1)  # against rounding
+
+
+def interval_widening(held_out: HeldOut, ends: Widening) -> np.ndarray:
+    """(methods,): the factor on each method's own standard error."""
+    return _blend(_by_signal(held_out, ends), _overlap(held_out))
+
+
+def difference_widening(held_out: HeldOut, ends: Widening, method: int) -> np.ndarray:
+    """(methods,): for the difference between each method and the given one.
+
+    Without overlap the test patients judge the fitted models fairly, but the models still depend on
+    the luck of the training set: Nadeau and Bengio's test-to-training ratio allows for that. A second
+    file judges the very models that would be used, so it needs no allowance.
+    """
+    full = _by_signal(held_out, ends)
+    luck = (held_out.scheme != "external") * len(held_out.case) / max(held_out.train_sizes.sum(), 1)
+    return _blend((full + full[method]) / 2, _overlap(held_out), luck)
+
+
+def picking_widening(held_out: HeldOut) -> np.ndarray:
+    """For the resamples in which the best method is picked again."""
+    return _blend(np.array(PICKING), _overlap(held_out))
+
+
+def _by_signal(held_out: HeldOut, ends: Widening) -> np.ndarray:
+    return np.interp(np.nan_to_num(defined_mean(held_out.split_aucs), nan=0.5), WEAK_AND_STRONG, ends)
+
+
+def _blend(full: np.ndarray, overlap: float, luck: float = 0) -> np.ndarray:
+    return np.sqrt(overlap * full**2 + (1 - overlap) * (1 + luck))
+
+
+def _overlap(held_out: HeldOut) -> float:
+    """From 0 to 1: how far the patients who are tested also train the models that test the others.
+
+    That exchange correlates their results. It is complete in k-fold and absent in a single
+    hold-out. In between, it is the share of the pairs of tests of one case that span two splits.
+    """
+    if held_out.scheme == "kfold":
+        return 1.0
+    times = np.bincount(held_out.case)
+    return float((times * (times - 1)).sum() / max((times**2).sum(), 1))

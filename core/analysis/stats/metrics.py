@@ -1,152 +1,147 @@
-"""The nine metrics, for all methods at once. An undefined value is NaN, never 0."""
+"""Every metric, by name, for all methods at once. To add one, add its entry."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from .held_out import HeldOut
+from mammobench.core.errors import unknown_name
 
+from .held_out import HeldOut, effective_number, ratio
+from .intervals import Interval, Z, auc_interval, interval_widening, share_interval
+from .metric_kinds import Counts, FromCounts, FromPlacements, Metric, counts
 
-@dataclass(frozen=True)
-class Metric:
-    label: str
-    help: str
-    undefined: str  # why it may be empty
-    share: bool = True  # is shown in per cent
+_TRADE_OFF = "A method can buy one of sensitivity and specificity with the other, so read both."
 
-
-METRICS = {
-    "accuracy": Metric("Accuracy", "The share of all cases that were called rightly.", "no case was tested"),
-    "sensitivity": Metric(
-        "Sensitivity",
-        "The share of cases with the disease that were found.",
-        "no case with the disease was tested",
+METRICS: dict[str, Metric] = {
+    "accuracy": FromCounts(
+        label="Accuracy",
+        help="The share of all cases that were called rightly.",
+        undefined="no case was tested",
+        function=lambda tp, fp, tn, fn: ratio(tp + tn, tp + fp + tn + fn),
+        share=True,
+        patients=lambda tally: effective_number(tally.tests.sum(axis=0)),
+        interval=partial(share_interval, slice(0, 2)),
+        widening=(1.2, 1.1),
     ),
-    "specificity": Metric(
-        "Specificity",
-        "The share of cases without the disease that were cleared.",
-        "no case without the disease was tested",
+    "sensitivity": FromCounts(
+        label="Sensitivity",
+        help="The share of cases with the disease that were found.",
+        undefined="no case with the disease was tested",
+        caveat=_TRADE_OFF,
+        function=lambda tp, fp, tn, fn: ratio(tp, tp + fn),
+        share=True,
+        patients=lambda tally: effective_number(tally.tests[1]),
+        interval=partial(share_interval, slice(1, 2)),
+        exact_for_baseline=True,
     ),
-    "auc": Metric(
-        "AUC",
-        "The chance that a case with the disease scores higher than one without; 0.5 is guessing.",
-        "no test set held both classes",
-        share=False,
+    "specificity": FromCounts(
+        label="Specificity",
+        help="The share of cases without the disease that were cleared.",
+        undefined="no case without the disease was tested",
+        caveat=_TRADE_OFF,
+        function=lambda tp, fp, tn, fn: ratio(tn, tn + fp),
+        share=True,
+        patients=lambda tally: effective_number(tally.tests[0]),
+        interval=partial(share_interval, slice(0, 1)),
+        exact_for_baseline=True,
     ),
-    "balanced_accuracy": Metric(
-        "Balanced accuracy",
-        "The mean of sensitivity and specificity; always giving the same answer scores 0.5.",
-        "only one class was tested",
+    "auc": FromPlacements(
+        label="AUC",
+        help="The chance that a case with the disease scores higher than one without; 0.5 is guessing.",
+        undefined="no test set held both classes",
+        interval=auc_interval,
+        widening=(1.3, 1.15),
+        exact_for_baseline=True,
     ),
-    "ppv": Metric(
-        "PPV", "The share of cases called positive that have the disease.", "no case was called positive"
+    "balanced_accuracy": FromCounts(
+        label="Balanced accuracy",
+        help="The mean of sensitivity and specificity; always giving the same answer scores 0.5.",
+        undefined="only one class was tested",
+        function=lambda tp, fp, tn, fn: (ratio(tp, tp + fn) + ratio(tn, tn + fp)) / 2,
+        share=True,
     ),
-    "npv": Metric(
-        "NPV",
-        "The share of cases called negative that are free of the disease.",
-        "no case was called negative",
+    "ppv": FromCounts(
+        label="PPV",
+        help="The share of cases called positive that have the disease.",
+        undefined="no case was called positive",
+        function=lambda tp, fp, tn, fn: ratio(tp, tp + fp),
+        share=True,
+        patients=lambda tally: effective_number(tally.hits[:, 1] + tally.tests[0] - tally.hits[:, 0]),
     ),
-    "f1": Metric(
-        "F1",
-        "The harmonic mean of sensitivity and PPV, which is high only when both are.",
-        "no case had the disease or was called positive",
-        share=False,
+    "npv": FromCounts(
+        label="NPV",
+        help="The share of cases called negative that are free of the disease.",
+        undefined="no case was called negative",
+        function=lambda tp, fp, tn, fn: ratio(tn, tn + fn),
+        share=True,
+        patients=lambda tally: effective_number(tally.hits[:, 0] + tally.tests[1] - tally.hits[:, 1]),
     ),
-    "mcc": Metric(
-        "MCC",
-        "The correlation between the calls and the truth: 1 is perfect and 0 is guessing.",
-        "every case got the same call, or only one class was tested",
-        share=False,
+    "f1": FromCounts(
+        label="F1",
+        help="The harmonic mean of sensitivity and PPV, which is high only when both are.",
+        undefined="no case had the disease or was called positive",
+        function=lambda tp, fp, tn, fn: ratio(2 * tp, 2 * tp + fp + fn),
+    ),
+    "mcc": FromCounts(
+        label="MCC",
+        help="The correlation between the calls and the truth: 1 is perfect and 0 is guessing.",
+        undefined="every case got the same call, or only one class was tested",
+        function=lambda tp, fp, tn, fn: ratio(
+            tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+        ),
+        bounds=(-1, 1),
     ),
 }
+# Those with an interval are in every table, and a view that draws intervals draws one of them.
+HEADLINE_METRICS = tuple(name for name, metric in METRICS.items() if metric.interval)
+INTERVAL_COLUMNS = tuple(f"{name}_{end}" for name in HEADLINE_METRICS for end in ("low", "high"))
 
 
-class Counts(NamedTuple):
-    tp: np.ndarray
-    fp: np.ndarray
-    tn: np.ndarray
-    fn: np.ndarray
+def check_metric(name: str) -> None:
+    if name not in METRICS:
+        raise unknown_name("metric", name, METRICS)
 
 
-def counts(held_out: HeldOut) -> Counts:
-    """(methods,): the confusion matrix of all splits together, per repeat."""
-    return Counts(*(count / max(held_out.repeats, 1) for count in _count(held_out.predicted, held_out.truth)))
+def shown_with(name: str) -> list[str]:
+    """The metrics of a table that is ranked by this one."""
+    return list(dict.fromkeys([*HEADLINE_METRICS, name]))
 
 
-def split_counts(held_out: HeldOut) -> Counts:
-    """(methods, splits): each split's confusion matrix."""
-    result = np.empty((4, len(held_out.predicted), held_out.n_splits), dtype=int)
-    for split, rows in enumerate(held_out.split_rows):
-        result[:, :, split] = _count(held_out.predicted[:, rows], held_out.truth[rows])
-    return Counts(*result)
+def drawn_for(name: str) -> str:
+    """The metric, or the one that stands in for it where an interval is needed."""
+    return name if METRICS[name].interval else "auc"
 
 
-def rates(counts: Counts) -> dict[str, np.ndarray]:
-    """Every metric but the AUC, in the shape of the counts."""
-    return {name: rate(counts, name) for name in METRICS if name != "auc"}
+def rate(counts: Counts, name: str) -> np.ndarray:
+    """A metric that comes from counts, in their shape."""
+    metric = METRICS[name]
+    assert isinstance(metric, FromCounts)
+    return metric.rate(counts)
 
 
-def rate(counts: Counts, metric: str) -> np.ndarray:
-    """One metric other than the AUC, in the shape of the counts."""
-    # Floats, because the product under MCC's root overflows int64 at about 110,000 cases.
-    tp, fp, tn, fn = (np.asarray(count, dtype=float) for count in counts)
-    match metric:
-        case "accuracy":
-            return ratio(tp + tn, tp + fp + tn + fn)
-        case "sensitivity":
-            return ratio(tp, tp + fn)
-        case "specificity":
-            return ratio(tn, tn + fp)
-        case "balanced_accuracy":
-            return (ratio(tp, tp + fn) + ratio(tn, tn + fp)) / 2
-        case "ppv":
-            return ratio(tp, tp + fp)
-        case "npv":
-            return ratio(tn, tn + fn)
-        case "f1":
-            return ratio(2 * tp, 2 * tp + fp + fn)
-        case "mcc":
-            return ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)))
-    raise ValueError(f"{metric!r} is not a metric that comes from counts")
+def value(held_out: HeldOut, name: str) -> np.ndarray:
+    return METRICS[name].value(held_out)
 
 
-def split_aucs(held_out: HeldOut) -> np.ndarray:
-    """(methods, splits): NaN where a split lacks a class. Tied scores count half."""
-    result = np.empty((len(held_out.scores), held_out.n_splits))
-    for split, rows in enumerate(held_out.split_rows):
-        sick = held_out.truth[rows]
-        # compress keeps rows contiguous, so each is summed in the same order however many there are.
-        result[:, split] = ratio(held_out.placements[:, rows].compress(sick, axis=1).sum(axis=1), sick.sum())
-    return result
+def intervals(held_out: HeldOut) -> dict[str, Interval]:
+    """(low, high), each (methods,), for the metrics that have them."""
+    return {
+        name: metric.interval(held_out, Z * interval_widening(held_out, metric.widening))
+        for name, metric in METRICS.items()
+        if metric.interval
+    }
 
 
-def mean_auc(held_out: HeldOut) -> np.ndarray:
-    """(methods,): the mean over the splits that hold both classes."""
-    aucs = split_aucs(held_out)
-    return ratio(np.nansum(aucs, axis=1), np.isfinite(aucs).sum(axis=1))
+def measured(held_out: HeldOut) -> dict[str, np.ndarray]:
+    """(methods,): the counts, every metric and the ends of the intervals, by their columns' names."""
+    columns = counts(held_out)._asdict() | {name: value(held_out, name) for name in METRICS}
+    ends = (end for interval in intervals(held_out).values() for end in interval)
+    return columns | dict(zip(INTERVAL_COLUMNS, ends, strict=True))
 
 
-def value(held_out: HeldOut, metric: str) -> np.ndarray:
-    """(methods,): one metric."""
-    if metric == "auc":
-        return mean_auc(held_out)
-    # Whole counts, so that rounding never separates two equal methods.
-    return rate(_count(held_out.predicted, held_out.truth), metric)
-
-
-def values(held_out: HeldOut) -> dict[str, np.ndarray]:
-    """(methods,): every metric, in the order of METRICS."""
-    return {name: value(held_out, name) for name in METRICS}
-
-
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """top / bottom, and NaN where bottom is 0."""
-    return top / np.where(bottom == 0, np.nan, bottom)
-
-
-def _count(predicted: np.ndarray, truth: np.ndarray) -> Counts:
-    tp = np.count_nonzero(predicted & truth, axis=1)
-    fp = np.count_nonzero(predicted, axis=1) - tp
-    positives = np.count_nonzero(truth)
-    return Counts(tp, fp, len(truth) - positives - fp, positives - tp)
+def why_empty(columns: Mapping[str, Any], method: int) -> list[str]:
+    """A sentence for each metric that this method lacks in what was `measured`."""
+    lacking = (metric for name, metric in METRICS.items() if np.isnan(columns[name][method]))
+    return [f"{metric.label} is empty: {metric.undefined}." for metric in lacking]

@@ -1,26 +1,34 @@
-"""A bootstrap over patients, of any metric, for all methods at once."""
+"""A bootstrap over patients, of any metric, and the comparisons of methods that rest on it."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 from mammobench.core.memory import remembered
 
-from .held_out import HeldOut
-from .metrics import Counts, rate, ratio, value
-from .patients import Tally, effective_number, effective_patients, tally_calls, tally_ranks
+from .held_out import HeldOut, Tally
+from .intervals import Z, difference_widening, picking_widening
+from .metrics import METRICS
 
 RESAMPLES = 1000
 MOST_UNITS = 2000  # beyond this, patients are resampled in random bundles: the same variance, sooner
+TESTS = {
+    "kfold": "paired z-test by patient, corrected for cross-validation",
+    "holdout": "paired z-test by patient, corrected for hold-out splits",
+    "bootstrap": "paired z-test by patient, corrected for bootstrap splits",
+    "external": "paired z-test by patient",
+}
 
 
 class PatientBootstrap:
     """Every method meets the same resamples, and a patient's tests all go in or out together."""
 
     def __init__(self, held_out: HeldOut, metric: str) -> None:
-        self.metric = metric
-        self.values = value(held_out, metric)
-        tally = tally_ranks(held_out) if metric == "auc" else tally_calls(held_out)
-        self.patients = _patients_behind(tally, metric)
-        self._tally = Tally(*(_bundle(part).astype(np.float32) for part in tally))
+        self.held_out, self.metric = held_out, METRICS[metric]
+        self.values, tally = self.metric.value(held_out), self.metric.tally(held_out)
+        self.patients = np.broadcast_to(self.metric.patients(tally), len(self.values))
+        self._tally = _bundled(tally)
         self._draws = _draws(self._tally.tests.shape[1])
         self.in_bag = self._shifts(self._draws)
 
@@ -39,47 +47,22 @@ class PatientBootstrap:
         gap = np.subtract.outer(self.values, self.values)
         return np.sqrt(variance + (gap**2 + 1 / patients) / patients)
 
+    def widening(self, method: int) -> np.ndarray:
+        return difference_widening(self.held_out, self.metric.difference_widening, method)
+
     def _shifts(self, weights: np.ndarray) -> np.ndarray:
         """(methods, resamples): how far the metric moves under each weighting; 0 where it is undefined."""
-        hits, tests = self._tally
-        sums = hits.reshape(2 * len(hits), len(weights)) @ weights
-        tn, tp = sums[0::2], sums[1::2]
-        well, sick = tests @ weights
-        if self.metric == "auc":
-            # To first order an AUC moves as its two classes' mean placements do, which saves every sort.
-            shifts = ratio(tp, sick) + ratio(tn, well) - 2 * self.values[:, None]
-        else:
-            fp, fn = np.maximum(well - tn, 0), np.maximum(sick - tp, 0)  # float32 rounds huge counts
-            shifts = rate(Counts(tp, fp, tn, fn), self.metric) - self.values[:, None]
+        shifts = self.metric.shifts(self.held_out, self._tally, weights, self.values)
         return np.where(np.isnan(shifts), 0, shifts)
 
 
-def _patients_behind(tally: Tally, metric: str) -> np.ndarray:
-    """(methods,): about how many patients the metric rests on, so that one moves it by 1 / this."""
-    hits, (well, sick) = tally
-    match metric:
-        case "accuracy":
-            patients = effective_number(well + sick)
-        case "sensitivity":
-            patients = effective_number(sick)
-        case "specificity":
-            patients = effective_number(well)
-        case "ppv":
-            patients = effective_number(hits[:, 1] + well - hits[:, 0])
-        case "npv":
-            patients = effective_number(hits[:, 0] + sick - hits[:, 1])
-        case _:
-            # fmin skips the NaN that one class alone gives, for which F1 is still defined.
-            patients = np.fmin(effective_patients(tally.tests), effective_number(well + sick))
-    return np.broadcast_to(patients, len(hits))
-
-
-def _bundle(by_patient: np.ndarray) -> np.ndarray:
-    n = by_patient.shape[-1]
-    if n <= MOST_UNITS:
-        return by_patient
-    dealt = by_patient.take(np.random.default_rng(0).permutation(n), axis=-1)
-    return np.add.reduceat(dealt, np.arange(MOST_UNITS) * n // MOST_UNITS, axis=-1)
+def _bundled(tally: Tally) -> Tally:
+    hits, tests, place = tally
+    if (n := tests.shape[1]) > MOST_UNITS:
+        dealt, starts = np.random.default_rng(0).permutation(n), np.arange(MOST_UNITS) * n // MOST_UNITS
+        hits, tests = (np.add.reduceat(each.take(dealt, axis=-1), starts, axis=-1) for each in (hits, tests))
+        place = starts.searchsorted(dealt.argsort()[place], side="right") - 1
+    return Tally(hits.astype(np.float32), tests.astype(np.float32), place)
 
 
 @remembered
@@ -90,3 +73,90 @@ def _draws(n: int) -> np.ndarray:
     times = np.bincount(drawn.ravel(), minlength=n * RESAMPLES).reshape(RESAMPLES, n).T.astype(np.float32)
     times.flags.writeable = False
     return times
+
+
+@dataclass(frozen=True, eq=False)
+class Lead:
+    """Is the lead real? Which methods cannot be told apart from the best, and what to expect of it."""
+
+    best: int | None  # the first of the best; None if no method has the metric
+    tied: np.ndarray  # (methods,) cannot be told apart from the best: true of the best, never of a NaN
+    expected: float  # what picking the best should score on new patients; NaN without a best
+
+
+def lead(held_out: HeldOut, metric: str) -> Lead:
+    bootstrap = PatientBootstrap(held_out, metric)
+    tied = np.zeros(len(bootstrap.values), dtype=bool)
+    defined = np.flatnonzero(~np.isnan(bootstrap.values))
+    if not len(defined):
+        return Lead(None, tied, np.nan)
+    sign = bootstrap.metric.sign  # with it, higher is better
+    values, in_bag = sign * bootstrap.values[defined], sign * bootstrap.in_bag[defined]
+    errors = bootstrap.difference_errors()[np.ix_(defined, defined)]
+    best = values.argmax()
+    widened = errors[best] * bootstrap.widening(defined[best])[defined]
+    tied[defined] = values[best] - values <= _critical_value(in_bag, errors) * widened
+
+    stretch = picking_widening(held_out)
+    expected = _after_picking(values, stretch * in_bag, stretch * sign * bootstrap.out_of_bag()[defined])
+    worst = min(sign * end for end in bootstrap.metric.bounds)
+    return Lead(int(defined[best]), tied, sign * float(np.clip(expected, worst, values[best])))
+
+
+def _critical_value(shifts: np.ndarray, errors: np.ndarray) -> float:
+    """The 95th percentile of the largest standardised difference.
+
+    Over all pairs, not only those with the best, because the data chose which one is best.
+    """
+    shifts, scales = shifts.astype(np.float32), (1 / errors).astype(np.float32)
+    largest = np.zeros(RESAMPLES, dtype=np.float32)
+    for method in range(1, len(shifts)):  # one against those before it, to keep memory linear
+        t = shifts[:method] - shifts[method]
+        t *= scales[method, :method, None]
+        np.maximum(largest, np.abs(t, out=t).max(axis=0), out=largest)
+    return max(float(np.quantile(largest, 0.95)), Z)  # never laxer than the test of a single pair
+
+
+def _after_picking(values: np.ndarray, in_bag: np.ndarray, out_of_bag: np.ndarray) -> float:
+    """Pick the best in each resample and score it on the patients left out (Tsamardinos et al. 2018)."""
+    picked = (values[:, None] + in_bag).argmax(axis=0)
+    # Centring removes the resamples' own noise: a method that always wins keeps its value.
+    scores = values[:, None] + out_of_bag - out_of_bag.mean(axis=1, keepdims=True)
+    return float(scores[picked, np.arange(RESAMPLES)].mean())
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HeadToHead:
+    """The four numbers are NaN if either method lacks the metric.
+
+    A case that was tested several times is listed when one method is right on most of its tests
+    and the other is not.
+    """
+
+    difference: float  # first minus second
+    low: float
+    high: float
+    p_value: float  # two-sided; below 0.05 exactly when the interval leaves out 0
+    test: str
+    only_first_right: np.ndarray  # places in the dataset, ascending
+    only_second_right: np.ndarray
+
+
+def head_to_head(held_out: HeldOut, metric: str) -> HeadToHead:
+    if len(held_out.scores) != 2:
+        raise ValueError(f"A head-to-head takes two methods, not {len(held_out.scores)}.")
+    bootstrap = PatientBootstrap(held_out, metric)
+    difference = float(bootstrap.values[0] - bootstrap.values[1])
+    error = float(bootstrap.difference_errors()[0, 1] * bootstrap.widening(0)[1])
+    widest = np.ptp(bootstrap.metric.bounds)
+    low, high = np.clip([difference - Z * error, difference + Z * error], -widest, widest).tolist()
+    first_wrong, second_wrong = held_out.wrong_cases()
+    return HeadToHead(
+        difference=difference,
+        low=low,
+        high=high,
+        p_value=2 * NormalDist().cdf(-abs(difference) / error),
+        test=TESTS[held_out.scheme],
+        only_first_right=np.flatnonzero(second_wrong & ~first_wrong),
+        only_second_right=np.flatnonzero(first_wrong & ~second_wrong),
+    )

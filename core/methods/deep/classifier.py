@@ -6,13 +6,15 @@ from typing import Self
 import numpy as np
 import torch
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from torch import Tensor, nn
 
 from mammobench.core.errors import InputError
+from mammobench.core.words import plural
 
-from .device import describe_hardware, precision_of
-from .memory import explaining_out_of_memory
+from .device import describe_hardware, explaining_out_of_memory, precision_of
 from .training import evaluate, seeded
 
 
@@ -48,10 +50,12 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
         return precision_of(self.device)
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        check_consistent_length(X, y)
+        X, y = validate_data(self, X, y, dtype=np.float32, allow_nd=True)
+        check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         if len(self.classes_) != 2:
-            raise InputError(f"A network needs training cases of two classes, not {len(self.classes_)}.")
+            found = plural(len(self.classes_), "class", "classes")
+            raise InputError(f"Only binary classification is supported: it needs two classes, not {found}.")
         with explaining_out_of_memory(self.device), seeded(self.seed):
             inputs = as_tensor(X)
             self.precision_ = self._precision(inputs)
@@ -62,7 +66,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         check_is_fitted(self, "hardware_")
-        logits = self._run(self.network_, as_tensor(X))
+        logits = self._run(self.network_, as_tensor(validate_data(self, X, reset=False, allow_nd=True)))
         if not logits.isfinite().all():
             raise FloatingPointError(
                 "Training diverged: some scores are not finite. Lower the learning_rate."
@@ -72,6 +76,11 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict(self, X: np.ndarray) -> np.ndarray:
         best = self.predict_proba(X).argmax(1)
         return self.classes_[best]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
     def _run(self, network: nn.Module, inputs: Tensor) -> Tensor:
         with explaining_out_of_memory(self.device):

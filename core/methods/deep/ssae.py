@@ -91,7 +91,7 @@ class SSAE(NetworkClassifier):
         return super()._precision(inputs) if inputs.shape[1] == PIXELS else "float32"
 
     def _train(self, inputs: Tensor, labels: Tensor) -> None:
-        self.n_features_in_ = columns = inputs.shape[1]
+        columns = inputs.shape[1]
         first, second = hidden_sizes(columns, self.hidden_1, self.hidden_2)
         rescale, lower, upper = Rescale(inputs), SparseLayer(columns, first), SparseLayer(first, second)
         self.network_ = network = nn.Sequential(rescale, lower, upper, Head(second)).to(self.device)

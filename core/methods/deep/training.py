@@ -10,8 +10,7 @@ from torch import Tensor
 
 from mammobench.core.methods import progress
 
-from .device import mixed_precision, resident
-from .memory import reusing_freed_memory
+from .device import mixed_precision, resident, reusing_freed_memory
 
 
 @contextmanager

@@ -1,10 +1,11 @@
 """The catalogue's classical classifiers."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
-from mammobench.core.methods.spec import Classifier, Params, Setup
-from mammobench.core.options import Param
+from mammobench.core.methods.spec import ANY_INPUT, TABLE, Call, Classifier, Params
+from mammobench.core.options import Param, Value
 
 C = Param(
     name="C",
@@ -33,115 +34,60 @@ TREES = Param(
     high=2000,
     log=True,
 )
-
-
-def _class_weight(params: Params) -> str | None:
-    return "balanced" if params["class_weight"] == "balanced" else None
-
-
-def _logistic(params: Params, setup: Setup) -> Any:
-    from sklearn.linear_model import LogisticRegression
-
-    return LogisticRegression(
-        C=params["C"],
-        class_weight=_class_weight(params),
-        solver=params["solver"],
-        max_iter=5000,
-        random_state=setup.seed,
-    )
-
-
-def _naive_bayes(params: Params, setup: Setup) -> Any:
-    from sklearn.naive_bayes import GaussianNB
-
-    return GaussianNB(var_smoothing=params["smoothing"])
-
-
-def _lda(params: Params, setup: Setup) -> Any:
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-    if params["shrinkage"] == 0:
-        return LinearDiscriminantAnalysis()
-    return LinearDiscriminantAnalysis(solver="lsqr", shrinkage=params["shrinkage"])
-
-
-def _knn(params: Params, setup: Setup) -> Any:
-    from sklearn.neighbors import KNeighborsClassifier
-
-    return KNeighborsClassifier(n_neighbors=params["neighbours"], weights=params["weights"])
-
-
-def _linear_svc(params: Params, setup: Setup) -> Any:
-    from sklearn.svm import LinearSVC
-
-    dual = True if params["solver"] == "dual" else "auto"
-    return LinearSVC(C=params["C"], class_weight=_class_weight(params), dual=dual, random_state=setup.seed)
-
-
-def _svm_linear(params: Params, setup: Setup) -> Any:
-    from sklearn.svm import SVC
-
-    return SVC(kernel="linear", C=params["C"], class_weight=_class_weight(params))
-
-
-def _svm_rbf(params: Params, setup: Setup) -> Any:
-    from sklearn.svm import SVC
-
-    return SVC(C=params["C"], gamma=params["gamma"], class_weight=_class_weight(params))
-
-
-def _random_forest(params: Params, setup: Setup) -> Any:
-    from mammobench.core.methods.estimators.forest import LeanForest
-
-    return LeanForest(
-        n_estimators=params["trees"],
-        max_depth=None if params["depth"] == "unlimited" else params["depth"],
-        max_features=None if params["max_features"] == "all" else params["max_features"],
-        class_weight=_class_weight(params),
-        random_state=setup.seed,
-    )
-
-
-def _xgboost(params: Params, setup: Setup) -> Any:
-    from xgboost import XGBClassifier
-
-    return XGBClassifier(
-        n_estimators=params["trees"],
-        max_depth=params["depth"],
-        learning_rate=params["learning_rate"],
-        scale_pos_weight=params["disease_weight"],
-        n_jobs=1,
-        random_state=setup.seed,
-    )
-
-
-LOGISTIC = Classifier(
-    name="logistic",
-    label="Logistic regression",
-    explanation="Weighs the features into one sum, and turns that into a probability. "
-    "It is the usual first model in medicine, and hard to beat on small tables.",
-    params=(
-        C,
-        CLASS_WEIGHT,
-        Param(
-            name="solver",
-            label="Solver",
-            help="'liblinear' was scikit-learn's default until 2019; it also shrinks the intercept.",
-            default="lbfgs",
-            words=("lbfgs", "liblinear"),
-        ),
-    ),
-    build=_logistic,
-    seconds=lambda rows, columns, params: 0.002 + 3e-8 * rows * (columns + 20),
-    unscaled_slowdown=50,
-    ranks_features=True,
+DEPTH = Param(
+    name="depth",
+    label="Depth",
+    help="The most questions that a tree may ask of one case.",
+    default=6,
+    number=int,
+    low=1,
+    high=20,
 )
 
+
+def _penalised(path: str, params: Params, **more: Any) -> Call:
+    return Call(path, C=params["C"], class_weight=_unless("none", params["class_weight"]), **more)
+
+
+def _unless(word: str, value: Value) -> Value | None:
+    return None if value == word else value
+
+
 CLASSICAL = (
-    LOGISTIC,
+    Classifier(
+        name="logistic",
+        label="Logistic regression",
+        colour="#2B8CC4",
+        default_for=ANY_INPUT,
+        explanation="Weighs the features into one sum, and turns that into a probability. "
+        "It is the usual first model in medicine, and hard to beat on small tables.",
+        params=(
+            C,
+            CLASS_WEIGHT,
+            Param(
+                name="solver",
+                label="Solver",
+                help="'liblinear' was scikit-learn's default until 2019; it also shrinks the intercept.",
+                default="lbfgs",
+                words=("lbfgs", "liblinear"),
+            ),
+        ),
+        estimator=lambda params, setup: _penalised(
+            "sklearn.linear_model.LogisticRegression",
+            params,
+            solver=params["solver"],
+            max_iter=5000,
+            random_state=setup.seed,
+        ),
+        seconds=lambda rows, columns, params: 0.002 + 3e-8 * rows * (columns + 20),
+        unscaled_slowdown=50,
+        ranks_features=True,
+    ),
     Classifier(
         name="naive-bayes",
         label="Naive Bayes",
+        colour="#E69F00",
+        default_for=TABLE,
         explanation="Fits a bell curve to each feature in each class, as if the features were unrelated. "
         "It is very fast, and overconfident when they are correlated.",
         params=(
@@ -156,12 +102,16 @@ CLASSICAL = (
                 log=True,
             ),
         ),
-        build=_naive_bayes,
+        estimator=lambda params, setup: Call(
+            "sklearn.naive_bayes.GaussianNB", var_smoothing=params["smoothing"]
+        ),
         seconds=lambda rows, columns, params: 0.001 + 1e-8 * rows * columns,
     ),
     Classifier(
         name="lda",
         label="LDA",
+        colour="#009E73",
+        default_for=ANY_INPUT,
         explanation="Linear discriminant analysis finds the direction that best separates the class means. "
         "It assumes that both classes have the same spread.",
         params=(
@@ -175,7 +125,10 @@ CLASSICAL = (
                 high=1,
             ),
         ),
-        build=_lda,
+        estimator=lambda params, setup: Call(
+            "sklearn.discriminant_analysis.LinearDiscriminantAnalysis",
+            **({"solver": "lsqr", **params} if params["shrinkage"] else {}),
+        ),
         seconds=lambda rows, columns, params: (
             0.0015
             + 3e-8 * rows * columns
@@ -186,6 +139,8 @@ CLASSICAL = (
     Classifier(
         name="knn",
         label="kNN",
+        colour="#CC79A7",
+        default_for=ANY_INPUT,
         explanation="The k nearest training cases vote on each new case. "
         "It learns no formula, so it depends on how the features are scaled.",
         params=(
@@ -207,13 +162,19 @@ CLASSICAL = (
                 words=("uniform", "distance"),
             ),
         ),
-        build=_knn,
+        estimator=lambda params, setup: Call(
+            "sklearn.neighbors.KNeighborsClassifier",
+            n_neighbors=params["neighbours"],
+            weights=params["weights"],
+        ),
         fewest_cases="neighbours",
         seconds=lambda rows, columns, params: 0.003 + rows * (rows / 4 + 500) * (1e-9 + 5e-11 * columns),
     ),
     Classifier(
         name="linear-svc",
         label="LinearSVC",
+        colour="#A6761D",
+        default_for=TABLE,
         explanation="A linear support vector machine with a squared hinge loss, solved by liblinear. "
         "It copes with many cases, but needs scaled features to converge.",
         params=(
@@ -227,7 +188,12 @@ CLASSICAL = (
                 words=("auto", "dual"),
             ),
         ),
-        build=_linear_svc,
+        estimator=lambda params, setup: _penalised(
+            "sklearn.svm.LinearSVC",
+            params,
+            dual=params["solver"] == "dual" or "auto",
+            random_state=setup.seed,
+        ),
         seconds=lambda rows, columns, params: 0.001 + 1.5e-7 * rows * columns,
         unscaled_slowdown=5,
         probabilities=False,
@@ -236,10 +202,12 @@ CLASSICAL = (
     Classifier(
         name="svm-linear",
         label="Linear SVM",
+        colour="#8E7CDB",
+        default_for=TABLE,
         explanation="Finds the flat boundary with the widest margin between the classes. "
         "Only the cases near that boundary shape it.",
         params=(C, CLASS_WEIGHT),
-        build=_svm_linear,
+        estimator=lambda params, setup: _penalised("sklearn.svm.SVC", params, kernel="linear"),
         seconds=lambda rows, columns, params: (
             0.002 + rows**2 * (8e-9 + 3e-10 * columns) * max(1, params["C"]) ** 0.5
         ),
@@ -250,6 +218,8 @@ CLASSICAL = (
     Classifier(
         name="svm-rbf",
         label="RBF SVM",
+        colour="#D55E00",
+        default_for=TABLE,
         explanation="A support vector machine whose Gaussian kernel lets the boundary curve. "
         "Its cost grows with the square of the number of cases.",
         params=(
@@ -267,27 +237,20 @@ CLASSICAL = (
             ),
             CLASS_WEIGHT,
         ),
-        build=_svm_rbf,
+        estimator=lambda params, setup: _penalised("sklearn.svm.SVC", params, gamma=params["gamma"]),
         seconds=lambda rows, columns, params: 0.002 + rows**2 * (1e-8 + 4e-10 * columns),
         probabilities=False,
     ),
     Classifier(
         name="random-forest",
         label="Random forest",
+        colour="#999933",
+        default_for=ANY_INPUT,
         explanation="Averages many decision trees, each grown on a resample of the cases. "
         "It needs no scaling and little tuning.",
         params=(
             TREES,
-            Param(
-                name="depth",
-                label="Depth",
-                help="The most questions that a tree may ask of one case.",
-                default="unlimited",
-                number=int,
-                low=1,
-                high=50,
-                words=("unlimited",),
-            ),
+            replace(DEPTH, default="unlimited", high=50, words=("unlimited",)),
             Param(
                 name="max_features",
                 label="Max features",
@@ -300,7 +263,15 @@ CLASSICAL = (
             ),
             CLASS_WEIGHT,
         ),
-        build=_random_forest,
+        estimator=lambda params, setup: Call(
+            "mammobench.core.methods.estimators.forest.LeanForest",
+            n_estimators=params["trees"],
+            max_depth=_unless("unlimited", params["depth"]),
+            max_features=_unless("all", params["max_features"]),
+            class_weight=_unless("none", params["class_weight"]),
+            random_state=setup.seed,
+        ),
+        plain="sklearn.ensemble.RandomForestClassifier",
         seconds=lambda rows, columns, params: (
             params["trees"] * (1e-4 + 5e-9 * rows * math.log2(rows) ** 2 * math.sqrt(columns))
         ),
@@ -309,19 +280,13 @@ CLASSICAL = (
     Classifier(
         name="xgboost",
         label="XGBoost",
+        colour="#AA4499",
+        default_for=TABLE,
         explanation="Adds small trees one by one, each correcting the errors of those before it. "
         "It often wins on large tables.",
         params=(
             TREES,
-            Param(
-                name="depth",
-                label="Depth",
-                help="The most questions that a tree may ask of one case.",
-                default=6,
-                number=int,
-                low=1,
-                high=20,
-            ),
+            DEPTH,
             Param(
                 name="learning_rate",
                 label="Learning rate",
@@ -343,7 +308,15 @@ CLASSICAL = (
                 log=True,
             ),
         ),
-        build=_xgboost,
+        estimator=lambda params, setup: Call(
+            "xgboost.XGBClassifier",
+            n_estimators=params["trees"],
+            max_depth=params["depth"],
+            learning_rate=params["learning_rate"],
+            scale_pos_weight=params["disease_weight"],
+            n_jobs=1,
+            random_state=setup.seed,
+        ),
         seconds=lambda rows, columns, params: (
             0.005 + params["trees"] * (1e-4 + columns * (4e-9 * rows + 2e-8 * min(rows, 3000)))
         ),

@@ -1,10 +1,12 @@
 """The networks' catalogue entries. torch is imported only when one of them is built."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from mammobench.core.methods.deep.ssae_sizes import batch_size_for, hidden_sizes
-from mammobench.core.methods.spec import IMAGES, Arrays, Classifier, Params, Reducer, Setup
+from mammobench.core.methods.spec import IMAGES, Arrays, Call, Classifier, Display, Params, Reducer, Setup
 from mammobench.core.options import Param
 
 EPOCHS = Param(
@@ -71,41 +73,13 @@ HIDDEN_1 = Param(
 PRETRAINED = ("torch", "transformers")
 
 
-def _ssae(params: Any, setup: Setup) -> Any:
-    from mammobench.core.methods.deep.ssae import SSAE
-
-    return SSAE(**params, seed=setup.seed, device=setup.device)
-
-
-def _cnn(params: Any, setup: Setup) -> Any:
-    from mammobench.core.methods.deep.cnn import CNN
-
-    return CNN(**params, seed=setup.seed, device=setup.device)
+def _network(path: str, **fixed: Any) -> Callable[[Params, Setup], Call]:
+    path = f"mammobench.core.methods.deep.{path}"
+    return lambda params, setup: Call(path, **fixed, **params, seed=setup.seed, device=setup.device)
 
 
-def _fine_tuned(backbone: str, params: Any, setup: Setup) -> Any:
-    from mammobench.core.methods.deep.finetuned import FineTuned
-
-    return FineTuned(backbone=backbone, **params, seed=setup.seed, device=setup.device)
-
-
-def _dinov2(params: Params, setup: Setup) -> Any:
-    from mammobench.core.methods.deep.embedding import DinoV2Embedding
-
-    return DinoV2Embedding(input_size=int(params["input_size"]), device=setup.device)
-
-
-def _loss(fitted: Any) -> Arrays:
-    return {"loss": fitted.loss_}
-
-
-def _ssae_diagnostics(fitted: Any) -> Arrays:
-    return {
-        "loss": fitted.loss_,
-        "pretrain_loss_1": fitted.pretrain_loss_1_,
-        "pretrain_loss_2": fitted.pretrain_loss_2_,
-        "activation": fitted.activation_,
-    }
+def _kept(*names: str) -> Callable[[Any], Arrays]:
+    return lambda fitted: {name: getattr(fitted, f"{name}_") for name in ("loss", *names)}
 
 
 def _ssae_seconds(rows: int, columns: int, params: Any) -> float:
@@ -120,10 +94,13 @@ def _area(params: Any, side: int) -> float:
     return (params["input_size"] / side) ** 2
 
 
+_picture_network = partial(Classifier, inputs=IMAGES, diagnostics=_kept(), network=True, wants_pictures=True)
+
 NETWORKS: tuple[Classifier, ...] = (
     Classifier(
         name="ssae",
         label="SSAE",
+        colour="#EE3377",
         explanation="A stacked sparse autoencoder first learns, one layer at a time and without labels, to "
         "redraw its input from a few active units. The layers are then fine-tuned together to tell the "
         "classes apart.",
@@ -176,18 +153,18 @@ NETWORKS: tuple[Classifier, ...] = (
                 words=("auto",),
             ),
         ),
-        build=_ssae,
+        estimator=_network("ssae.SSAE"),
         seconds=_ssae_seconds,
-        diagnostics=_ssae_diagnostics,
+        diagnostics=_kept("pretrain_loss_1", "pretrain_loss_2", "activation"),
         libraries=("torch",),
         network=True,
     ),
-    Classifier(
+    _picture_network(
         name="cnn",
         label="CNN",
+        colour="#7B6FE8",
         explanation="A convolutional network slides small learned filters over the ROI, five layers deep, "
         "and classifies what they find. It starts from random weights, so it needs many cases.",
-        inputs=IMAGES,
         params=(
             EPOCHS,
             LEARNING_RATE,
@@ -209,20 +186,17 @@ NETWORKS: tuple[Classifier, ...] = (
                 words=("dense", "all"),
             ),
         ),
-        build=_cnn,
+        estimator=_network("cnn.CNN"),
         seconds=lambda rows, columns, params: rows * params["epochs"] / 280,
-        diagnostics=_loss,
         libraries=("torch",),
-        network=True,
-        wants_pictures=True,
     ),
-    Classifier(
+    _picture_network(
         name="resnet18-finetuned",
         label="Fine-tuned ResNet-18",
+        colour="#EE7733",
         explanation="A residual network that learned from a million everyday photographs is retrained on "
         "turned and mirrored ROIs. It already knows edges and textures, so it needs far fewer cases than a "
         "new network.",
-        inputs=IMAGES,
         params=(
             replace(EPOCHS, default=8),
             replace(LEARNING_RATE, default=5e-4),
@@ -230,19 +204,16 @@ NETWORKS: tuple[Classifier, ...] = (
             INPUT_SIZE,
             WEIGHT_DECAY,
         ),
-        build=lambda params, setup: _fine_tuned("resnet18", params, setup),
+        estimator=_network("pretrained.FineTuned", backbone="resnet18"),
         seconds=lambda rows, columns, params: 5 + rows * (params["epochs"] + 0.7) * _area(params, 128) / 90,
-        diagnostics=_loss,
         libraries=PRETRAINED,
-        network=True,
-        wants_pictures=True,
     ),
-    Classifier(
+    _picture_network(
         name="dinov2-finetuned",
         label="Fine-tuned DINOv2",
+        colour="#CC6677",
         explanation="A vision transformer that learned from photographs without labels is retrained on "
         "turned and mirrored ROIs. It is by far the slowest method here, and is meant for a GPU.",
-        inputs=IMAGES,
         params=(
             replace(EPOCHS, default=10),
             replace(LEARNING_RATE, default=2e-5),
@@ -250,23 +221,24 @@ NETWORKS: tuple[Classifier, ...] = (
             PATCHED_INPUT_SIZE,
             WEIGHT_DECAY,
         ),
-        build=lambda params, setup: _fine_tuned("dinov2", params, setup),
+        estimator=_network("pretrained.FineTuned", backbone="dinov2"),
         seconds=lambda rows, columns, params: 5 + rows * (params["epochs"] + 0.7) * _area(params, 224) / 5,
-        diagnostics=_loss,
         libraries=PRETRAINED,
-        network=True,
-        wants_pictures=True,
     ),
 )
 
 DINOV2 = Reducer(
     name="dinov2",
     label="DINOv2 features",
+    mark=("cross", "12px,3px,2px,3px,2px,3px"),
+    display=Display(part="DINOv2 feature"),
     explanation="A vision transformer that learned from photographs describes each ROI with 768 numbers. It "
     "learns nothing from the mammograms, so the numbers are computed once and serve every split.",
     inputs=IMAGES,
     params=(PATCHED_INPUT_SIZE,),
-    build=_dinov2,
+    estimator=lambda params, setup: Call(
+        "mammobench.core.methods.deep.pretrained.DinoV2Embedding", **params, device=setup.device
+    ),
     seconds=lambda rows, columns, params: 5 + rows * _area(params, 224) / 20,
     width=lambda columns, count: 768,
     libraries=PRETRAINED,

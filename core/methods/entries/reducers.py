@@ -1,15 +1,35 @@
-"""The catalogue's reducers for tables, some of which take ROIs too."""
+"""The catalogue's classical reducers, for tables and ROIs. To add one, add its entry."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mammobench.core.errors import InputError
-from mammobench.core.methods.spec import TABLE, Arrays, Params, Reducer, Setup
+from mammobench.core.methods.spec import (
+    ANY_INPUT,
+    IMAGES,
+    TABLE,
+    USUAL_COUNT,
+    Arrays,
+    Call,
+    Display,
+    Params,
+    Reducer,
+    Setup,
+    made,
+    numbered,
+)
 from mammobench.core.options import Param
 
-from .images import NMF_ON_IMAGES, PCA_ON_IMAGES
+ESTIMATORS = "mammobench.core.methods.estimators"
+SKETCH_RANK = 128
+MAX_NMF_RANK = SKETCH_RANK // 2  # beyond this, what the sketch leaves out would shape the parts
+MAX_STDA_VECTORS = 32
+TEXTURE_FEATURES = 66
+_TEXTURE = Call(f"{ESTIMATORS}.texture.TextureFeatures")
 
 VARIANCE = Param(
     name="variance",
@@ -32,11 +52,10 @@ RESTARTS = Param(
 )
 
 
-def _pca(params: Params, setup: Setup) -> Any:
-    from sklearn.decomposition import PCA
-
+def _pca(params: Params, setup: Setup) -> Call:
     variance = params.get("variance", "off")
-    return PCA(n_components=params.get("n_features") if variance == "off" else variance, svd_solver="full")
+    size = params.get("n_features") if variance == "off" else variance
+    return Call("sklearn.decomposition.PCA", n_components=size, svd_solver="full")
 
 
 def _leading_components(diagnostics: Arrays, params: Params) -> np.ndarray:
@@ -50,49 +69,47 @@ def _leading_components(diagnostics: Arrays, params: Params) -> np.ndarray:
     return np.arange(np.searchsorted(kept, params["variance"], side="right") + 1)
 
 
-def _nmf(params: Params, setup: Setup) -> Any:
-    from sklearn.decomposition import NMF
-
-    return NMF(n_components=params["n_features"], max_iter=params["iterations"], random_state=setup.seed)
-
-
-def _kmeans(params: Params, setup: Setup) -> Any:
-    from sklearn.cluster import KMeans
-
-    return KMeans(n_clusters=params["n_features"], n_init=params["restarts"], random_state=setup.seed)
+def _kmeans(params: Params, setup: Setup) -> Call:
+    sizes = {"n_clusters": params["n_features"], "n_init": params["restarts"]}
+    return Call("sklearn.cluster.KMeans", **sizes, random_state=setup.seed)
 
 
-def _kmeans_label(params: Params, setup: Setup) -> Any:
-    from mammobench.core.methods.estimators.table_reducers import ClusterLabel
-
-    return ClusterLabel(_kmeans(params, setup))
-
-
-def _kmeans_append(params: Params, setup: Setup) -> Any:
-    from sklearn.pipeline import FeatureUnion
-
-    return FeatureUnion([("features", "passthrough"), ("kmeans", _kmeans(params, setup))])
-
-
-def _rfe(params: Params, setup: Setup) -> Any:
-    from sklearn.feature_selection import RFE
-
-    # With no count it runs down to one feature, and that one path then serves every count.
-    return RFE(setup.classifier, n_features_to_select=params.get("n_features", 1))
+def _clusters(
+    centroids: Callable[[Any], np.ndarray], word: str, *, appended: bool = False, discrete: bool = False
+) -> Display:
+    return Display(
+        part="Cluster",
+        title="The centre of each cluster",
+        caption="A centroid is the mean of the training cases in its cluster.",
+        signed=False,
+        outputs=lambda names, count: names * appended + numbered(word, count - len(names) * appended),
+        centroids=centroids,
+        discrete=discrete,
+    )
 
 
-def _correlation(params: Params, setup: Setup) -> Any:
-    from mammobench.core.methods.estimators.table_reducers import CorrelationFilter
+def _corner_first(numbers: np.ndarray) -> np.ndarray:
+    """STDA crosses row with column vectors, so its best features are a corner of that square."""
+    return np.argsort(np.maximum(*np.divmod(numbers, math.isqrt(len(numbers)))), kind="stable")
 
-    return CorrelationFilter(cutoff=float(params["cutoff"]))
+
+def _sketch_seconds(rows: int, columns: int, params: Params) -> float:
+    return columns * (5e-6 + 2.4e-8 * rows)
+
+
+def _nmf_seconds(rows: int, columns: int, params: Params) -> float:
+    return _sketch_seconds(rows, columns, params) + 3e-6 * (rows + columns) * int(params["n_features"])
 
 
 NONE = Reducer(
     name="none",
     label="No reducer",
+    default_for=TABLE,
+    mark=("circle", "solid"),
     explanation="The classifier sees every feature, or every pixel. "
     "It is the reference that shows whether reducing helps.",
-    build=lambda params, setup: None,
+    estimator=lambda params, setup: None,
+    reduces=False,
     seconds=lambda rows, columns, params: 0,
     width=lambda columns, count: columns,
 )
@@ -100,14 +117,18 @@ NONE = Reducer(
 KMEANS = Reducer(
     name="kmeans",
     label="K-Means distances",
+    default_for=TABLE,
+    mark=("triangle-up", "dashdot"),
+    counted="clusters",
+    display=_clusters(lambda fitted: fitted.cluster_centers_, "Distance to cluster"),
     explanation="Groups the training cases into clusters, without their outcomes. "
     "A case's features become its distances to the clusters' centres.",
     params=(RESTARTS,),
-    build=_kmeans,
+    estimator=_kmeans,
     seconds=lambda rows, columns, params: (
         params["restarts"] * (0.001 + 5e-9 * rows * (columns + 20) * (params["n_features"] + 5))
     ),
-    default_count=5,
+    default_count=USUAL_COUNT,
     max_count=lambda rows, columns: rows,
 )
 
@@ -116,21 +137,43 @@ REDUCERS = (
     Reducer(
         name="pca",
         label="PCA",
+        default_for=ANY_INPUT,
+        mark=("square", "dash"),
+        counted="components",
+        display=Display(is_projection=True),
         explanation="Principal component analysis keeps the directions in which the cases vary most. "
         "It never looks at the outcome, so it can drop a quiet feature that matters.",
         params=(VARIANCE,),
-        build=_pca,
+        estimator=_pca,
         seconds=lambda rows, columns, params: 0.001 + rows * columns * (2e-8 + 4e-10 * min(rows, columns)),
         diagnostics=lambda pca: {"variance": pca.explained_variance_ratio_},
-        default_count=5,
+        default_count=USUAL_COUNT,
         pick=_leading_components,
         picking_params=("variance",),
         replaces_count="variance",
-        on_images={**PCA_ON_IMAGES, "params": (replace(VARIANCE, default=0.9),), "default_count": 30},
+        size_words=lambda share: f"{100 * share:g}% of variance",
+        on_images={
+            "estimator": lambda params, setup: Call(
+                f"{ESTIMATORS}.sketch.SketchPCA", rank=SKETCH_RANK, random_state=setup.seed
+            ),
+            "seconds": _sketch_seconds,
+            "max_count": lambda rows, columns: min(rows - 1, columns, SKETCH_RANK),
+            "params": (replace(VARIANCE, default=0.9),),
+            "default_count": 30,
+        },
     ),
     Reducer(
         name="nmf",
         label="NMF",
+        default_for=ANY_INPUT,
+        mark=("diamond", "dot"),
+        counted="components",
+        display=Display(
+            part="Part",
+            title="What each part is made of",
+            caption="NMF writes every case as a sum of these parts, none negative.",
+            signed=False,
+        ),
         explanation="Non-negative matrix factorisation writes each case as a sum of a few parts. "
         "A case's features become how much of each part it holds.",
         params=(
@@ -145,37 +188,66 @@ REDUCERS = (
                 log=True,
             ),
         ),
-        build=_nmf,
+        estimator=lambda params, setup: Call(
+            "sklearn.decomposition.NMF",
+            n_components=params["n_features"],
+            max_iter=params["iterations"],
+            random_state=setup.seed,
+        ),
         seconds=lambda rows, columns, params: (
             params["iterations"]
             * (5e-5 + rows * params["n_features"] * (2e-10 * columns + 1e-9 * params["n_features"]))
         ),
-        default_count=5,
+        default_count=USUAL_COUNT,
         non_negative=True,
-        on_images={"params": (), **NMF_ON_IMAGES},
+        on_images={
+            "params": (),
+            "estimator": lambda params, setup: Call(
+                f"{ESTIMATORS}.sketch.SketchNMF",
+                n_components=params["n_features"],
+                rank=SKETCH_RANK,
+                random_state=setup.seed,
+            ),
+            "seconds": _nmf_seconds,
+            "default_count": 30,
+            "max_count": lambda rows, columns: min(rows, columns, MAX_NMF_RANK),
+        },
     ),
     KMEANS,
     replace(
         KMEANS,
         name="kmeans-label",
         label="K-Means label",
+        mark=("x", "longdash"),
+        display=_clusters(lambda fitted: fitted.kmeans_.cluster_centers_, "In cluster", discrete=True),
         explanation="Groups the training cases into clusters, without their outcomes. "
         "The classifier is told only which cluster a case falls in.",
-        build=_kmeans_label,
+        estimator=lambda params, setup: Call(
+            f"{ESTIMATORS}.table_reducers.ClusterLabel", kmeans=_kmeans(params, setup)
+        ),
     ),
     replace(
         KMEANS,
         name="kmeans-append",
         label="K-Means appended",
+        mark=("triangle-down", "longdashdot"),
+        display=_clusters(
+            lambda fitted: fitted["kmeans"].cluster_centers_, "Distance to cluster", appended=True
+        ),
         explanation="Keeps every feature, and adds the distances to the K-Means clusters' centres. "
         "That lets a linear classifier draw a curved boundary.",
         inputs=TABLE,
-        build=_kmeans_append,
+        estimator=lambda params, setup: Call(
+            "sklearn.pipeline.FeatureUnion",
+            transformer_list=[("features", "passthrough"), ("kmeans", _kmeans(params, setup))],
+        ),
         width=lambda columns, count: columns + count,
     ),
     Reducer(
         name="rfe",
         label="RFE",
+        default_for=TABLE,
+        mark=("star", "2px,6px"),
         explanation="Recursive feature elimination fits a model, drops its weakest feature, and repeats. "
         "What remains are original features, so the result is easy to read.",
         inputs=TABLE,
@@ -188,10 +260,15 @@ REDUCERS = (
                 words=("logistic", "classifier"),
             ),
         ),
-        build=_rfe,
+        # With no count it runs down to one feature, and that one path then serves every count.
+        estimator=lambda params, setup: Call(
+            "sklearn.feature_selection.RFE",
+            estimator=setup.classifier,
+            n_features_to_select=params.get("n_features", 1),
+        ),
         seconds=lambda rows, columns, params: 3e-4 * columns,
         diagnostics=lambda rfe: {"ranking": rfe.ranking_},
-        default_count=5,
+        default_count=USUAL_COUNT,
         pick=lambda diagnostics, params: np.flatnonzero(diagnostics["ranking"] <= params["n_features"]),
         selects=True,
         ranker=lambda params: str(params["ranker"]),
@@ -199,6 +276,8 @@ REDUCERS = (
     Reducer(
         name="correlation",
         label="Correlation filter",
+        default_for=TABLE,
+        mark=("cross", "12px,3px,2px,3px,2px,3px"),
         explanation="Finds groups of features that move together, such as radius, perimeter and area. "
         "From each it keeps the one that follows the outcome most closely.",
         inputs=TABLE,
@@ -213,11 +292,57 @@ REDUCERS = (
                 high=1,
             ),
         ),
-        build=_correlation,
+        estimator=lambda params, setup: Call(
+            f"{ESTIMATORS}.table_reducers.CorrelationFilter", cutoff=float(params["cutoff"])
+        ),
         seconds=lambda rows, columns, params: 0.001 + 3e-10 * rows * columns**2,
         diagnostics=lambda fitted: {"kept": fitted.kept_},
         width=lambda columns, count: columns,
         pick=lambda diagnostics, params: diagnostics["kept"],
         selects=True,
+    ),
+    Reducer(
+        name="stda",
+        label="STDA",
+        default_for=IMAGES,
+        mark=("triangle-down", "longdashdot"),
+        counted="vectors a side",
+        display=Display(
+            part="Filter",
+            title="The leading filters",
+            caption="Each feature is an ROI's pixels, weighted by one of these.",
+            best_first=_corner_first,
+        ),
+        explanation=(
+            "Uses the labels to find the mixes of rows, and of columns, that best separate the classes, "
+            "improving each side in turn. The count is vectors a side, so 10 gives 100 features."
+        ),
+        inputs=IMAGES,
+        estimator=lambda params, setup: Call(
+            f"{ESTIMATORS}.stda.TwoSidedSTDA", n_features=params["n_features"]
+        ),
+        wants_pictures=True,
+        seconds=lambda rows, columns, params: rows * columns * (1.1e-8 + 3e-10 * int(params["n_features"])),
+        default_count=10,
+        max_count=lambda rows, columns: min(math.isqrt(columns), MAX_STDA_VECTORS),
+        width=lambda columns, count: count**2,
+    ),
+    Reducer(
+        name="texture",
+        label="Shape and texture",
+        default_for=IMAGES,
+        mark=("star", "2px,6px"),
+        display=Display(outputs=lambda names, count: list(made(_TEXTURE).get_feature_names_out())),
+        explanation=(
+            "Outlines the bright region near the middle of each ROI, then measures its shape, margin, "
+            "spiculation, brightness and texture. It learns nothing from the data, "
+            "and every feature has a name."
+        ),
+        inputs=IMAGES,
+        estimator=lambda params, setup: _TEXTURE,
+        seconds=lambda rows, columns, params: 0.006 * rows,
+        libraries=("scikit-image",),
+        width=lambda columns, count: TEXTURE_FEATURES,
+        per_case=True,
     ),
 )

@@ -3,7 +3,9 @@
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import Tags
 from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 
 class LeanForest(RandomForestClassifier):
@@ -13,9 +15,8 @@ class LeanForest(RandomForestClassifier):
     """
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "LeanForest":
-        X = np.asarray(X, dtype=np.float32)
-        rows, self.n_features_in_ = X.shape
-        self.classes_, self.n_outputs_ = np.unique(y), 1
+        X, y = validate_data(self, X, y, dtype=np.float32)
+        rows, self.classes_, self.n_outputs_ = len(X), np.unique(y), 1
         weights = compute_sample_weight(self.class_weight, y) if self.class_weight else None
         chances = None if weights is None else weights / weights.sum()
         random = np.random.RandomState(self.random_state)
@@ -32,8 +33,15 @@ class LeanForest(RandomForestClassifier):
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        X = np.asarray(X, dtype=np.float32)
-        total = np.zeros((len(X), 2))
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float32, reset=False)
+        total = np.zeros((len(X), len(self.classes_)))
         for tree in self.estimators_:
             total += tree.tree_.predict(X)
         return total / len(self.estimators_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = False
+        tags.target_tags.multi_output = tags.classifier_tags.multi_label = False
+        return tags

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import linalg
 from scipy.optimize import nnls
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils import gen_batches
+from sklearn.utils import Tags, gen_batches
 from sklearn.utils.extmath import svd_flip
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from mammobench.core.methods import progress
 
@@ -17,7 +17,22 @@ POWER_ITERATIONS = 2
 BLOCK = 32  # ROIs centred at a time: few enough to stay in the processor's cache
 
 
-class SketchPCA(TransformerMixin, BaseEstimator):
+class _OfPixels(TransformerMixin, BaseEstimator):
+    """Takes ROIs, whole or flattened, and works in float32."""
+
+    def _pixels(self, X: np.ndarray, fitting: bool = True) -> np.ndarray:
+        if not fitting:
+            check_is_fitted(self)
+        images = check_array(X, dtype=np.float32, allow_nd=True)
+        return validate_data(self, images.reshape(len(images), -1), reset=fitting, skip_check_array=True)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+class SketchPCA(_OfPixels):
     """The leading `rank` principal components, or as many as the data has, by randomised SVD.
 
     scikit-learn's randomised solver does the same on a centred copy, which doubles the memory.
@@ -28,7 +43,7 @@ class SketchPCA(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
-        pixels = _flatten(X)
+        pixels = self._pixels(X)
         self.mean_ = pixels.mean(axis=0, dtype=np.float64).astype(np.float32)
 
         size = min(self.rank + OVERSAMPLES, *pixels.shape)
@@ -50,15 +65,14 @@ class SketchPCA(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        check_is_fitted(self)
-        return _flatten(X) @ self.components_.T - self.mean_ @ self.components_.T
+        return self._pixels(X, fitting=False) @ self.components_.T - self.mean_ @ self.components_.T
 
     def _centred_rows(self, span: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         """`span.T @ (pixels - mean)`, without forming the difference."""
         return span.T @ pixels - np.outer(span.sum(axis=0), self.mean_)
 
 
-class SketchNMF(TransformerMixin, BaseEstimator):
+class SketchNMF(_OfPixels):
     """scikit-learn's default NMF (an NNDSVDa start, then coordinate descent) on a sketch of the ROIs.
 
     Each update needs the pixels only through a product with one factor, and that product is cheap
@@ -74,6 +88,7 @@ class SketchNMF(TransformerMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
+        X = self._pixels(X)
         pca = SketchPCA(self.rank, random_state=self.random_state).fit(X)
         left = np.vstack([pca.transform(X).T, np.ones(len(X), np.float32)])
         right = np.vstack([pca.components_, pca.mean_])
@@ -91,16 +106,12 @@ class SketchNMF(TransformerMixin, BaseEstimator):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         """Each ROI's best non-negative code, solved exactly, so training and test ROIs are coded alike."""
-        check_is_fitted(self)
+        pixels = self._pixels(X, fitting=False)
         basis, triangle = linalg.qr(self.components_.T.astype(np.float64), mode="economic")
-        targets = _flatten(X) @ basis.astype(np.float32)
+        targets = pixels @ basis.astype(np.float32)
         # scipy's limit of three steps a component is too few for near-parallel parts.
         steps = 100 * self.n_components
         return np.array([nnls(triangle, target, maxiter=steps)[0] for target in targets], np.float32)
-
-
-def _flatten(images: np.ndarray) -> np.ndarray:
-    return np.asarray(images, np.float32).reshape(len(images), -1)
 
 
 def _nndsvda(left: np.ndarray, right: np.ndarray, count: int, fill: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,8 +1,14 @@
-"""Table transformers that scikit-learn lacks. Exported scripts carry their source, so each stands alone."""
+"""Table transformers that scikit-learn lacks. Exported scripts carry their source."""
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.cluster import KMeans
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+
+def _checked(fitted: BaseEstimator, X: np.ndarray) -> np.ndarray:
+    check_is_fitted(fitted)
+    return validate_data(fitted, X, reset=False)
 
 
 class ClusterLabel(TransformerMixin, BaseEstimator):
@@ -12,10 +18,11 @@ class ClusterLabel(TransformerMixin, BaseEstimator):
         self.kmeans = kmeans
 
     def fit(self, X: np.ndarray, y: object = None) -> "ClusterLabel":
-        self.kmeans_ = KMeans(**self.kmeans.get_params()).fit(X)
+        self.kmeans_ = clone(self.kmeans).fit(validate_data(self, X))
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
+        X = _checked(self, X)
         return np.eye(self.kmeans_.n_clusters)[self.kmeans_.predict(X)]
 
 
@@ -26,6 +33,7 @@ class CorrelationFilter(TransformerMixin, BaseEstimator):
         self.cutoff = cutoff
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "CorrelationFilter":
+        X, y = validate_data(self, X, y, y_numeric=True)
         centred = X - X.mean(axis=0)
         varies = np.ptp(X, axis=0) > 0
         unit = centred / np.where(varies, np.linalg.norm(centred, axis=0), np.inf)
@@ -39,15 +47,15 @@ class CorrelationFilter(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return X[:, self.kept_]
+        return _checked(self, X)[:, self.kept_]
 
 
 class NonNegative(TransformerMixin, BaseEstimator):
     """Shifts up the columns that go below zero, and leaves their units alone."""
 
     def fit(self, X: np.ndarray, y: object = None) -> "NonNegative":
-        self.floor_ = np.minimum(X.min(axis=0), 0)
+        self.floor_ = np.minimum(validate_data(self, X).min(axis=0), 0)
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return np.maximum(X - self.floor_, 0)
+        return np.maximum(_checked(self, X) - self.floor_, 0)

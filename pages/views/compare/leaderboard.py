@@ -6,9 +6,8 @@ import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
-from mammobench.core.analysis.compare.headline import show
-from mammobench.core.analysis.compare.leaderboard import BASELINE, HEADLINE_METRICS
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.compare.leaderboard import BASELINE
+from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.pages.widgets import keys
@@ -71,11 +70,14 @@ def _columns(results: Results, metric: str, more: bool) -> tuple[pd.Index, pa.Ta
 
     def add_interval(name: str, label: str) -> None:
         ends = zip(rows[f"{name}_low"], rows[f"{name}_high"], strict=True)
-        cells = [None if pd.isna(low) else f"{show(name, low)} to {show(name, high)}" for low, high in ends]
+        cells = [
+            None if pd.isna(low) else f"{METRICS[name].show(low)} to {METRICS[name].show(high)}"
+            for low, high in ends
+        ]
         add(label, cells, f"Where the {METRICS[name].label} on new patients is likely to lie.")
 
     add("Method", rows["method"], "The reducer, its feature count, and the classifier.", width=290)
-    for name in METRICS if more else dict.fromkeys([*HEADLINE_METRICS, metric]):
+    for name in METRICS if more else shown_with(metric):
         add_metric(name, name, METRICS[name].label, METRICS[name].help)
         if name in HEADLINE_METRICS and (more or name == metric):
             add_interval(name, f"{METRICS[name].label}, 95% interval" if more else "95% interval")

@@ -4,15 +4,15 @@ import pandas as pd
 import streamlit as st
 
 from mammobench.core.analysis.compare import subgroups
-from mammobench.core.analysis.compare.leaderboard import HEADLINE_METRICS
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.compare.leaderboard import finished_rows
+from mammobench.core.analysis.stats.metrics import METRICS, drawn_for
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
 from mammobench.core.plots.subgroups import CAPTION, forest
 from mammobench.core.report.table import as_text
 from mammobench.pages.widgets import keys, show
-from mammobench.pages.widgets.board import finished_rows, method_choices
+from mammobench.pages.widgets.board import method_choices
 
 MOST_COLUMNS = 1000  # a longer list makes every rerun slow
 
@@ -52,10 +52,12 @@ def show_subgroups(results: Results, table: pd.DataFrame, metric: str) -> None:
         st.info("This method has no result yet.")
         return
     found = subgroups.subgroup_table(results, chosen, by)
-    drawn = metric if metric in HEADLINE_METRICS else "auc"
+    drawn = drawn_for(metric)
     said = subgroups.subgroup_headline(found, drawn)
     st.markdown(f"#### {show.plain(said.answer)}\n{show.plain(said.lead)}")
-    other = f" {METRICS[metric].label} has no interval, so this shows the AUC." * (drawn != metric)
+    other = f" {METRICS[metric].label} has no interval, so this shows the {METRICS[drawn].in_sentence}." * (
+        drawn != metric
+    )
     show.chart(forest(found, drawn), found, "subgroups", CAPTION + other)
     st.dataframe(as_text(found, metric))
     if notes := [show.plain(f"{row.subgroup}: {row.note}") for row in found.itertuples() if row.note]:

@@ -6,12 +6,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare import views
-from mammobench.core.analysis.compare.headline import headline, in_sentence
+from mammobench.core.analysis.compare.headline import headline
+from mammobench.core.analysis.compare.leaderboard import finished_rows
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.core.plots.comparison import heat_map
-from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, board, finished_rows
+from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, board
 
 TERMS = (
     "A **false alarm** is a case without the disease that was flagged. "
@@ -32,9 +33,8 @@ class View(NamedTuple):
 def view_of(results: Results, metric: str) -> View:
     table = board(results, metric)
     grid = views.grid(results, table, metric)
-    caption = f"{METRICS[metric].help} ★ is the best; **bold** cannot be told apart from it."
-    if metric in ("sensitivity", "specificity"):
-        caption += " A method can buy one of sensitivity and specificity with the other, so read both."
+    key = "★ is the best; **bold** cannot be told apart from it."
+    caption = f"{METRICS[metric].help} {key} {METRICS[metric].caveat}".strip()
     return View(_answer(results, table, metric), grid, heat_map(grid, metric), caption)
 
 
@@ -48,6 +48,6 @@ def _answer(results: Results, table: pd.DataFrame, metric: str) -> tuple[str, ..
     if finished_rows(table).empty:
         return NOTHING_RAN
     return (
-        f"No method has a value for {in_sentence(metric)}.",
+        f"No method has a value for {METRICS[metric].in_sentence}.",
         f"It is empty when {METRICS[metric].undefined}. Choose other methods, or another metric.",
     )

@@ -8,7 +8,8 @@ from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.exports import score_table, split_table
 from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.headline import duel
-from mammobench.core.analysis.stats.head_to_head import head_to_head
+from mammobench.core.analysis.compare.leaderboard import finished_rows
+from mammobench.core.analysis.stats.resampling import head_to_head
 from mammobench.core.engine import saved
 from mammobench.core.engine.command import command_for
 from mammobench.core.engine.results import Results
@@ -17,7 +18,7 @@ from mammobench.core.report.document import to_html
 from mammobench.core.report.latex import to_latex
 from mammobench.core.words import plural
 from mammobench.pages.widgets import keys, show
-from mammobench.pages.widgets.board import finished_rows, method_choices
+from mammobench.pages.widgets.board import method_choices
 from mammobench.pages.widgets.show import say
 
 from .subgroups import last_grouping

@@ -11,7 +11,7 @@ from mammobench.core.analysis.describe import columns as correlation
 from mammobench.core.analysis.describe.overview import about_patients
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
 from mammobench.core.plots import dataset as plots
-from mammobench.core.plots.correlation import correlation_map
+from mammobench.core.plots.dataset import correlation_map
 from mammobench.core.words import plural
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.gallery import show_gallery

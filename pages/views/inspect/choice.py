@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from mammobench.core.analysis.compare.leaderboard import finished_rows
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.pages.widgets import keys, show
-from mammobench.pages.widgets.board import board, finished_rows, method_choices, show_problems
+from mammobench.pages.widgets.board import board, method_choices, show_problems
 
 _QUESTION = "What does one method get wrong, and what did it learn?"
 

@@ -17,17 +17,6 @@ from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.gallery import show_gallery, show_pictures
 from mammobench.pages.widgets.live import Request, closer_look
 
-_SIGNS = "Orange adds to it and blue takes away."
-_PARTS = {
-    "pca": (
-        "What each component is made of",
-        f"A component is a weighted sum; these are its weights, or loadings. {_SIGNS}",
-    ),
-    "nmf": ("What each part is made of", "NMF writes every case as a sum of these parts, none negative."),
-    "stda": ("The leading filters", f"Each feature is an ROI's pixels, weighted by one of these. {_SIGNS}"),
-}
-_CENTROIDS = ("The centre of each cluster", "A centroid is the mean of the training cases in its cluster.")
-
 
 def show_learned(request: Request, subject: Subject, threshold: float) -> None:
     if (kept := kept_table(subject)) is not None:
@@ -111,7 +100,7 @@ def _show_cases(refit: Refit, threshold: float) -> None:
 
 
 def _show_reducer(refit: Refit) -> None:
-    arrays, explanation = refit.arrays, catalogue.reducer(refit.reducer).explanation
+    arrays, display = refit.arrays, refit.reducer.display
     if "variance" in arrays:
         table = refit.scree()
         held = table.loc[table["kept"], "variance"].sum()
@@ -122,8 +111,8 @@ def _show_reducer(refit: Refit) -> None:
         show.chart(plots.scree(table), table, "scree", "Those to the left of the line reach the classifier.")
     if "numbers" not in arrays:
         return
-    words, caption = _PARTS.get(refit.reducer, _CENTROIDS)
-    _heading(words, explanation)
+    caption = display.caption + " Orange adds to it and blue takes away." * display.signed
+    _heading(display.title, refit.reducer.explanation)
     if "basis" in arrays:
         _show_basis(arrays["basis"], refit.part_names, "basis-images", caption)
         return

@@ -9,7 +9,7 @@ from mammobench.core.mammography.cases import Case, Film, Finding
 from mammobench.core.mammography.froc import HIT
 from mammobench.core.mammography.ingest.stored import Collection
 from mammobench.core.mammography.pixels import to_8_bits
-from mammobench.core.plots.froc import froc_curve
+from mammobench.core.plots.films import froc_curve
 from mammobench.core.words import plural
 from mammobench.pages.widgets import show
 

@@ -13,7 +13,7 @@ from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.methods import catalogue
 from mammobench.core.plots import learned
 from mammobench.core.plots import studies as plots
-from mammobench.core.plots.correlation import correlation_map
+from mammobench.core.plots.dataset import correlation_map
 from mammobench.core.plots.thresholds import threshold_panel
 from mammobench.core.studies.figures import CAVEAT, OURS, PaperFigure, Picture, claim_table
 from mammobench.core.studies.spec import Part

@@ -5,7 +5,7 @@ import torch
 from transformers import Dinov2Config, Dinov2Model, ResNetConfig, ResNetForImageClassification
 
 from mammobench.core.methods import progress
-from mammobench.core.methods.deep.weights import REVISIONS
+from mammobench.core.methods.deep.pretrained import REVISIONS
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,8 @@ import pytest
 import torch
 
 from mammobench.core.errors import UnavailableError
-from mammobench.core.methods.deep.backbones import BACKBONES
-from mammobench.core.methods.deep.embedding import DinoV2Embedding
-from mammobench.core.methods.deep.finetuned import FineTuned
 from mammobench.core.methods.deep.pictures import augment
-from mammobench.core.methods.deep.weights import load_pretrained
+from mammobench.core.methods.deep.pretrained import BACKBONES, DinoV2Embedding, FineTuned, load_pretrained
 
 
 def test_an_unreachable_hub_is_reported_at_once(monkeypatch, tmp_path, spots):

@@ -4,8 +4,7 @@ import pytest
 import torch
 
 from mammobench.core.errors import InputError
-from mammobench.core.methods.deep.device import precision_of, resolve_device
-from mammobench.core.methods.deep.memory import explaining_out_of_memory
+from mammobench.core.methods.deep.device import explaining_out_of_memory, precision_of, resolve_device
 from mammobench.core.methods.deep.ssae import SSAE
 from mammobench.core.methods.deep.training import train
 

@@ -1,0 +1,176 @@
+"""Pretrained networks, frozen or fine-tuned. Their weights come from Hugging Face on first use."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import huggingface_hub as hub
+import numpy as np
+import torch
+from sklearn.base import BaseEstimator, TransformerMixin
+from torch import Tensor, nn
+from torch.nn import functional as F
+from transformers import AutoModel
+from transformers.utils import logging
+
+from mammobench.core.errors import UnavailableError
+from mammobench.core.methods import progress
+
+from .classifier import Head, NetworkClassifier, as_tensor
+from .device import describe_hardware, explaining_out_of_memory, placed, precision_of
+from .pictures import augment, eight_views, resize, standardise
+from .training import evaluate, train
+
+# Fixed commits: stored scores stay valid, and a cached copy is used without asking the network.
+REVISIONS = {
+    "microsoft/resnet-18": "65a5785d9156231087c481e0c7dd33a5ff6f7e3e",
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+}
+
+
+def load_pretrained(repository: str) -> Any:
+    """The model without its classification head."""
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()  # or it lists the head's unused weights
+    hub.logging.set_verbosity_error()
+    _fetch(repository, "config.json")
+    folder = _fetch(repository, "model.safetensors").parent
+    return AutoModel.from_pretrained(folder, use_safetensors=True, local_files_only=True)
+
+
+def _fetch(repository: str, name: str) -> Path:
+    revision = REVISIONS[repository]
+    if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
+        return Path(cached)
+    progress.report(f"downloading {repository}")
+    try:
+        # A download retries for a long time when offline; this one request does not.
+        hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision), timeout=5)
+        return Path(hub.hf_hub_download(repository, name, revision=revision))
+    except Exception as error:  # the hub raises OSError, and whatever its HTTP library does
+        raise UnavailableError(
+            f"The weights of {repository} are not on this computer and could not be downloaded from "
+            f"Hugging Face ({type(error).__name__}). Run the method once while online, and they are kept."
+        ) from error
+
+
+def _take_grey(convolution: nn.Conv2d) -> None:
+    """Summing the colour weights equals feeding the grey image to all three, at a third of the work."""
+    convolution.weight = nn.Parameter(convolution.weight.detach().sum(1, keepdim=True))
+    convolution.in_channels = 1
+
+
+class ResNet18(nn.Module):
+    """The last stage's channels, averaged over the image."""
+
+    def __init__(self, input_size: int) -> None:
+        super().__init__()
+        self.model = load_pretrained("microsoft/resnet-18")
+        _take_grey(self.model.embedder.embedder.convolution)
+        self.model.embedder.num_channels = 1
+        self.width: int = self.model.config.hidden_sizes[-1]
+        self.side = input_size
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.model(images).last_hidden_state.float().mean((2, 3))
+
+
+class DinoV2(nn.Module):
+    """The class token beside the mean of the patch tokens."""
+
+    def __init__(self, input_size: int) -> None:
+        super().__init__()
+        self.model = load_pretrained("facebook/dinov2-small")
+        _take_grey(self.model.embeddings.patch_embeddings.projection)
+        self.model.embeddings.patch_embeddings.num_channels = 1
+        self.width: int = 2 * self.model.config.hidden_size
+        patch = self.model.config.patch_size
+        self.side: int = patch * round(input_size / patch)  # it would ignore a remainder
+
+    def forward(self, images: Tensor) -> Tensor:
+        tokens = self.model(images).last_hidden_state.float()
+        return torch.cat([tokens[:, 0], tokens[:, 1:].mean(1)], dim=1)
+
+
+BACKBONES: dict[str, type[ResNet18 | DinoV2]] = {"resnet18": ResNet18, "dinov2": DinoV2}
+
+
+class AnyWayUp(nn.Module):
+    """Trains on one random view of each ROI, and predicts from the mean logits of eight fixed views."""
+
+    def __init__(self, backbone: str, input_size: int) -> None:
+        super().__init__()
+        features = BACKBONES[backbone](input_size)
+        self.layers = nn.Sequential(features, Head(features.width))
+        self.side = features.side
+
+    def forward(self, images: Tensor) -> Tensor:
+        images = resize(standardise(images), self.side)
+        if self.training:
+            return self.layers(augment(images))
+        return torch.stack([self.layers(view) for view in eight_views(images)]).mean(0)
+
+
+class FineTuned(NetworkClassifier):
+    """`backbone` is `resnet18` or `dinov2`."""
+
+    def __init__(
+        self,
+        *,
+        backbone: str = "resnet18",
+        input_size: int = 128,
+        epochs: int = 8,
+        learning_rate: float = 5e-4,
+        batch_size: int = 32,
+        weight_decay: float = 0.05,
+        seed: int = 0,
+        device: str = "cpu",
+    ) -> None:
+        self.backbone = backbone
+        self.input_size = input_size
+        self.epochs = epochs
+        self.learning_rate = learning_rate
+        self.batch_size = batch_size
+        self.weight_decay = weight_decay
+        self.seed = seed
+        self.device = device
+
+    def _train(self, inputs: Tensor, labels: Tensor) -> None:
+        network = AnyWayUp(self.backbone, self.input_size).train()  # transformers loads in eval mode
+        self.network_ = placed(network, self.device)
+        self.loss_ = train(
+            lambda images, truth: F.cross_entropy(network(images), truth),
+            (inputs, labels),
+            torch.optim.AdamW(
+                network.parameters(), self.learning_rate, weight_decay=self.weight_decay, fused=True
+            ),
+            epochs=self.epochs,
+            batch_size=self.batch_size,
+            device=self.device,
+            precision=self.precision_,
+            one_cycle=True,
+        )
+
+
+class DinoV2Embedding(TransformerMixin, BaseEstimator):
+    """Learns nothing: `fit` only loads the weights, so an ROI's features depend on it alone."""
+
+    def __init__(self, *, input_size: int = 224, device: str = "cpu") -> None:
+        self.input_size = input_size
+        self.device = device
+
+    def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
+        with explaining_out_of_memory(self.device):
+            self.network_ = DinoV2(self.input_size).to(self.device).eval()
+        self.hardware_ = describe_hardware(self.device, precision_of(self.device))
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        with explaining_out_of_memory(self.device):
+            return evaluate(
+                lambda images: self.network_(resize(standardise(images), self.network_.side)),
+                as_tensor(X),
+                batch_size=8 if self.device == "cpu" else 64,  # a CPU is fastest within its cache
+                device=self.device,
+                precision=self.hardware_["precision"],
+                stage="embedding ROI",
+            ).numpy()
