@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.gather import gather, majority
 from mammobench.core.analysis.compare.headline import Headline, conditions, describe
-from mammobench.core.analysis.stats.metrics import METRICS, value
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.rois.sets import CBIS_NAME
 from mammobench.core.engine import saved
