@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mammobench.core.analysis.compare.exports import score_table, split_table, to_csv
+from mammobench.core.analysis.compare.exports import score_table, split_table
 from mammobench.core.analysis.compare.headline import conditions, describe, headline
 from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, remarks
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
@@ -17,6 +17,7 @@ from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import Reading
 from mammobench.core.data.registry import load
 from mammobench.core.data.second_file import findings_of, with_second
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.engine import saved
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.jobs.job import Job

@@ -6,10 +6,10 @@ from functools import partial
 
 import pandas as pd
 
-from mammobench.core.analysis.compare.exports import to_csv
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import Reading
 from mammobench.core.data.registry import load
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.engine.results import Results
 from mammobench.core.storage import check_writable, write_file
 from mammobench.core.studies import catalogue

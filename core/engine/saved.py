@@ -21,7 +21,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
-from mammobench.core.storage import SHIPPED_COMPARISONS, cache_folder
+from mammobench.core.storage import SHIPPED_COMPARISONS, Area
 
 from .combinations import Combination
 from .command import command_for, portable
@@ -39,7 +39,7 @@ _COHORT_FACTS = ("name", "label", "kind", "positive", "negative", "source", "syn
 
 def saved_files() -> list[Path]:
     """The comparisons that ship, and those that the user put in the cache's `saved` folder."""
-    folders = dict.fromkeys((SHIPPED_COMPARISONS, cache_folder() / "saved"))
+    folders = dict.fromkeys((SHIPPED_COMPARISONS, Area.SAVED.folder))
     return [path for folder in folders for path in sorted(folder.glob(f"*{SUFFIX}"))]
 
 

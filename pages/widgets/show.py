@@ -10,9 +10,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mammobench.core.analysis.compare.exports import to_csv
 from mammobench.core.analysis.compare.headline import Headline, describe
 from mammobench.core.data.dataset import Cohort
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.engine.settings import OPTIONS
 from mammobench.core.errors import InputError
 from mammobench.core.options import respelled

@@ -4,7 +4,7 @@ import io
 import pandas as pd
 import pytest
 
-from mammobench.core.analysis.compare.exports import to_csv
+from mammobench.core.data.tables.writer import to_csv
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mammobench.core import api
-from mammobench.core.analysis.compare.exports import to_csv
 from mammobench.core.cli.main import main
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.engine.command import command_for
 from mammobench.core.errors import InputError

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from mammobench.core.analysis.compare.exports import to_csv
 from mammobench.core.analysis.compare.leaderboard import leaderboard
 from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan

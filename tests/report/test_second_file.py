@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
-from mammobench.core.analysis.compare.exports import score_table, to_csv
+from mammobench.core.analysis.compare.exports import score_table
 from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.headline import conditions, describe
 from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard
@@ -22,6 +22,7 @@ from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.api import load
 from mammobench.core.cli.main import main
 from mammobench.core.data.second_file import with_second
+from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.engine import saved, script
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan
