@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from functools import cache
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from .errors import InputError, unknown_name
 from .words import spell
@@ -23,38 +23,44 @@ _RANGE = re.compile(rf"({_NUMBER})\s*[-–]\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?
 _NAMED = re.compile(r"`(\w+)=\"?([^`\"]*)\"?`")
 
 
+class Span(NamedTuple):
+    """The numbers from `low` to `high`."""
+
+    kind: type[int] | type[float]
+    low: float
+    high: float
+    log: bool = False  # a slider moves by factors
+
+
 @dataclass(frozen=True, kw_only=True)
 class Param:
-    """It takes a number from `low` to `high`, one of `words`, or either."""
+    """It takes a number of its span, one of `words`, or either."""
 
     name: str
     label: str
     help: str
     default: Value
-    number: type[int] | type[float] | None = None
-    low: float = 0
-    high: float = 0
-    log: bool = False  # a slider moves it by factors
+    span: Span | None = None
     words: tuple[str, ...] = ()
 
     @property
     def allowed(self) -> str:
-        kind = "a whole number" if self.number is int else "a number"
-        numbers = [f"{kind} from {self.low:.10g} to {self.high:.10g}"] if self.number else []
+        noun = "a whole number" if (span := self.span) and span.kind is int else "a number"
+        numbers = [f"{noun} from {span.low:.10g} to {span.high:.10g}"] if span else []
         return " or ".join([*numbers, *(f"'{word}'" for word in self.words)])
 
     def check(self, value: Any, owner: str = "") -> Value:
         """The value in its one spelling, so that 1 and 1.0 name the same stored result."""
         if isinstance(value, str) and value in self.words:
             return value
-        is_number = isinstance(value, Integral if self.number is int else Real) and not _is_bool(value)
-        if self.number and is_number and self.low <= value <= self.high:
-            return self.number(value)
+        right_type: Any = Integral if (span := self.span) and span.kind is int else Real
+        if span and isinstance(value, right_type) and not _is_bool(value) and span.low <= value <= span.high:
+            return span.kind(value)
         raise self.refusal(value, owner)
 
     def refusal(self, value: Any, owner: str = "") -> InputError:
         name = f"{owner}.{self.name}" if owner else f"`{self.name}=`"
-        given = f"the text {value!r}" if isinstance(value, str) and self.number else repr(value)
+        given = f"the text {value!r}" if isinstance(value, str) and self.span else repr(value)
         return InputError(f"{name} must be {self.allowed}, not {given}.")
 
 
@@ -68,10 +74,11 @@ class Option(Param):
     section: str = "methods"  # of the command line's help
     metavar: str = "N"
     usual: str = ""  # the default in words, where its value does not say it
-    # What pages and reports say of a value other than the default. Empty where they have their own words.
+    bespoke: bool = False  # pages and reports have their own control and words for it, or need none
+    # Otherwise, what they say of a value other than the default,
     condition: str = "{label}: {value}"
-    # When the sidebar's closed group offers it, for a dataset and the choices so far. None: never.
-    offered: Callable[[Any, Any], bool] | None = lambda dataset, chosen: True
+    # and when the sidebar's closed group offers it, for a dataset and the choices so far.
+    offered: Callable[[Any, Any], bool] = lambda dataset, chosen: True
     slider: tuple[int, int] | None = None  # its control's ends; without them, the number is typed
 
     @property

@@ -20,7 +20,7 @@ def add_flags(into: Any, options: Iterable[Option]) -> None:
             how = {"action": "store_const", "const": True}
         elif isinstance(option, Assignments):
             how["action"] = "append"
-        elif option.words and not option.number:
+        elif option.words and not option.span:
             how = {"choices": option.words}
         default = () if option.default is None or isinstance(option, Switch) else each_of(option.default)
         if usual := option.usual or ",".join(map(spell, default)):

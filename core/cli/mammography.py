@@ -2,8 +2,6 @@
 
 import textwrap
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from mammobench.core.data.tables.writer import to_csv
@@ -36,14 +34,14 @@ def download_mias(args: Namespace) -> None:
     cutting = Cutting(args.roi_mm, args.normals)
     importing.check_name(args.name or "mias")
     print(textwrap.fill(mias.TERMS, 100), flush=True)
-    with _file_errors(), bar("Downloading", "B") as progress:
+    with bar("Downloading", "B") as progress:
         folder = mias.download_mias(progress)
     print(f"The films and their licence are in {folder}.")
     _import("mias", folder, cutting, args)
 
 
 def _import(kind: str, path: Path, cutting: Cutting, args: Namespace) -> None:
-    with _file_errors(), bar("Reading", " films") as progress:
+    with bar("Reading", " films") as progress:
         imported = importing.import_collection(kind, path, args.name, cutting, args.jobs, progress)
     collection, rois = imported.collection, imported.rois
     findings = sum(len(film.findings) for film in collection.films.values())
@@ -70,7 +68,7 @@ def export(args: Namespace) -> int:
         format=args.format, bits=args.bits, microns=args.microns, values=args.values, targets=targets
     )
     collection = open_collection(args.name)
-    with _file_errors(), bar("Writing", " films") as progress:
+    with bar("Writing", " films") as progress:
         exported = export_films(collection, args.out, settings, _films(args, collection), progress)
     print(f"Wrote {plural(exported.written, 'film')} and the masks to {args.out}; films.csv lists them.")
     print(*exported.notes, collection.source, sep="\n")
@@ -87,9 +85,8 @@ def froc(args: Namespace) -> None:
     for path in outputs:
         check_writable(path)
     collection = open_collection(args.name)
-    with _file_errors():
-        detections = read_detections(args.detections, collection) if args.detections else None
-        evaluation = evaluate(collection, detections, targets, _films(args, collection))
+    detections = read_detections(args.detections, collection) if args.detections else None
+    evaluation = evaluate(collection, detections, targets, _films(args, collection))
     print(evaluation.headline(), *evaluation.notes, sep="\n")
     print("\nFalse prompts a film  Sensitivity  Found")
     for rate in RATES:
@@ -117,13 +114,3 @@ def _films(args: Namespace, collection: Collection) -> list[Film] | None:
 def _print_problems(problems: list[str], most: int | None = None) -> None:
     if problems:
         print(f"\n{plural(len(problems), 'problem')}:", *problems[:most], sep="\n- ")
-
-
-@contextmanager
-def _file_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
-        ) from error

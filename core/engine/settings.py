@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mammobench.core.data.reading import Reading
 from mammobench.core.errors import InputError
-from mammobench.core.options import Assignments, Name, Option, Options, Switch, Value, each_of
+from mammobench.core.options import Assignments, Name, Option, Options, Span, Switch, Value, each_of
 from mammobench.core.words import spell
 
 DEFAULT_FOLDS = 5
@@ -23,8 +23,7 @@ class Settings(Options):
         many=True,
         metavar="A,B",
         usual="the cheap ones that apply",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     classifiers: tuple[str, ...] | None = Name(
         label="Classifiers",
@@ -32,74 +31,58 @@ class Settings(Options):
         many=True,
         metavar="A,B",
         usual="the cheap ones that apply",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     features: tuple[int, ...] = Option(
         label="Features",
         help="How many components, clusters or columns each reducer keeps.",
         default=(),
         many=True,
-        number=int,
-        low=1,
-        high=100_000,
+        span=Span(int, 1, 100_000),
         metavar="3,10|1-30",
         usual="each reducer's own",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     folds: tuple[int, ...] = Option(
         label="Folds",
         help="Each fold is tested once, by a model trained on the others.",
         default=(),
         many=True,
-        number=int,
-        low=2,
-        high=MAX_SPLITS,
+        span=Span(int, 2, MAX_SPLITS),
         section="splits",
         usual=str(DEFAULT_FOLDS),
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     test_size: tuple[float, ...] = Option(
         label="Test share",
         help="The share of patients kept aside for the test. The rest are for training.",
         default=(),
         many=True,
-        number=float,
-        low=0.01,
-        high=0.99,
+        span=Span(float, 0.01, 0.99),
         section="splits",
         metavar="F",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     bootstrap: bool = Switch(
         label="Bootstrap",
         help="Trains on a resample, and tests the patients that it missed.",
         section="splits",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     train_fraction: tuple[float, ...] = Option(
         label="Training-set size",
         help="The share of each training part that is used. The test cases stay the same.",
         default=(1.0,),
         many=True,
-        number=float,
-        low=0.001,
-        high=1,
+        span=Span(float, 0.001, 1),
         section="splits",
         metavar="F",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     repeats: int | None = Option(
         label="Repeats",
         help="Splits the cases afresh this many times, which evens out a lucky shuffle.",
-        number=int,
-        low=1,
-        high=1000,
+        span=Span(int, 1, 1000),
         section="splits",
         usual=f"1, or {BOOTSTRAP_REPEATS} for the bootstrap",
         condition="",
@@ -110,8 +93,7 @@ class Settings(Options):
         label="Seed",
         help="Fixes the shuffles and every random start.",
         default=0,
-        number=int,
-        high=2**32 - 1,
+        span=Span(int, 0, 2**32 - 1),
         section="splits",
         condition="",
     ).field()
@@ -143,15 +125,13 @@ class Settings(Options):
         default="auto",
         words=("auto", "cpu", "cuda", "mps"),
         section="hardware",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
     params: Mapping[str, tuple[Value, ...]] = Assignments(
         label="Parameters",
         help="Values for a method's parameter, such as svm-rbf.C=0.1,1,10.",
         metavar="NAME.PARAM=VALUE[,VALUE]",
-        condition="",
-        offered=None,
+        bespoke=True,
     ).field()
 
     def __post_init__(self) -> None:
@@ -178,7 +158,7 @@ class Settings(Options):
         return [
             option.condition.format(label=option.label.lower(), value=", ".join(map(spell, each_of(value))))
             for option, value in self.changed()
-            if option.condition
+            if option.condition and not option.bespoke
         ]
 
 

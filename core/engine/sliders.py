@@ -15,6 +15,7 @@ from .settings import Settings
 
 FOLDS = tuple(range(2, 21))
 TEST_SHARES = tuple(sorted({*range(5, 100, 5), 33}))  # per cent
+MAX_STEPS = 50  # of a parameter's slider
 
 
 def feature_counts(dataset: Dataset) -> list[int]:
@@ -63,24 +64,20 @@ def neighbours(dataset: Dataset, settings: Settings) -> list[Settings]:
     return found
 
 
-MAX_STEPS = 50
-
-
 def numeric_positions(param: Param) -> list[float]:
     """Round values across its range, with its default among them. Empty if it takes only words."""
-    if param.number is None:
+    if param.span is None:
         return []
-    if param.log:
-        decades = range(math.floor(math.log10(param.low)), math.ceil(math.log10(param.high)) + 1)
-        digits = (1, 2, 3, 5, 7) if param.number is int else (1, 3)
+    kind, low, high, log = param.span
+    if log:
+        decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        digits = (1, 2, 3, 5, 7) if kind is int else (1, 3)
         found = [float(f"{digit}e{decade}") for decade in decades for digit in digits]
     else:
-        step = _round_step((param.high - param.low) / MAX_STEPS, whole=param.number is int)
-        found = [
-            round(count * step, 10) for count in range(int(param.low / step), int(param.high / step) + 1)
-        ]
-    found += [param.low, param.high, *([] if isinstance(param.default, str) else [param.default])]
-    return [param.number(value) for value in sorted(set(found)) if param.low <= value <= param.high]
+        step = _round_step((high - low) / MAX_STEPS, whole=kind is int)
+        found = [round(count * step, 10) for count in range(int(low / step), int(high / step) + 1)]
+    found += [low, high, *([] if isinstance(param.default, str) else [param.default])]
+    return [kind(value) for value in sorted(set(found)) if low <= value <= high]
 
 
 def _round_step(least: float, whole: bool) -> float:

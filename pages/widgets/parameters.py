@@ -22,10 +22,10 @@ def control(option: Option) -> Any:
         return st.toggle(option.label, option.default, **how)
     if option.slider:
         return st.slider(option.label, *option.slider, option.default or option.slider[0], **how)
-    if option.number and not (option.words or option.many):
-        ends = option.number(option.low), option.number(option.high)
-        return st.number_input(option.label, *ends, option.default, **how)
-    if option.words and not option.number:
+    if option.span and not (option.words or option.many):
+        kind, low, high, _ = option.span
+        return st.number_input(option.label, kind(low), kind(high), option.default, **how)
+    if option.words and not option.span:
         how |= {"default": option.default, "required": True, "format_func": str.capitalize}
         return st.segmented_control(option.label, option.words, **how)
     typed = st.text_input(option.label, placeholder=option.usual, **how)
@@ -37,7 +37,7 @@ def in_url(option: Option, value: Any) -> str:
     if isinstance(option, Switch):
         return str(value).lower()
     typed = ",".join(map(spell, each_of(value)))
-    return typed.capitalize() if option.words and not option.number else typed
+    return typed.capitalize() if option.words and not option.span else typed
 
 
 def choose_parameters(names: Sequence[str], kind: str) -> dict[str, Value]:
@@ -85,7 +85,7 @@ def _control(entry: Method, param: Param, kind: str) -> None:
     key, default = key_of(entry, param, kind), spell(param.default)
     stops = {*map(spell, [*numeric_positions(param), _value(entry, param, kind)])} - set(param.words)
     options = [*param.words, *sorted(stops, key=float)]
-    if param.number:
+    if param.span:
         st.select_slider(param.label, options, default, key=key, help=param.help, **keys.KEPT)
     else:
         st.segmented_control(

@@ -166,7 +166,7 @@ def choose_details(dataset: Dataset, chosen: Settings) -> Settings:
         params = choose_parameters(chosen.methods, dataset.kind)
     with st.expander("Repeats and preprocessing"):
         offered = [
-            each for each in Settings.options().values() if each.offered and each.offered(dataset, chosen)
+            each for each in Settings.options().values() if not each.bespoke and each.offered(dataset, chosen)
         ]
         return chosen.but(params=params, **{option.name: control(option) for option in offered})
 

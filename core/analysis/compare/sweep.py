@@ -123,7 +123,7 @@ def _param_axes(kind: str, methods: Sequence[str]) -> list[Axis]:
                     positions=positions,
                     usual=_usual_range(param, positions),
                     phrase=f"{param.name.replace('_', ' ')} = {{}}",
-                    log=param.log,
+                    log=bool(param.span and param.span.log),
                     params=tuple(f"{name}.{param.name}" for name in chosen),
                 )
             )
@@ -132,10 +132,10 @@ def _param_axes(kind: str, methods: Sequence[str]) -> list[Axis]:
 
 def _usual_range(param: Param, positions: Sequence[float]) -> tuple[float, float]:
     """Around the default, short of the costly far end."""
-    if not isinstance(param.default, str):
-        if param.number is int:
-            positions = [value for value in positions if value <= max(2 * param.default, 20 + 30 * param.log)]
-        elif param.log:
+    if (span := param.span) and not isinstance(param.default, str):
+        if span.kind is int:
+            positions = [value for value in positions if value <= max(2 * param.default, 20 + 30 * span.log)]
+        elif span.log:
             positions = [value for value in positions if param.default / 1001 < value < param.default * 101]
     return positions[0], positions[-1]
 

@@ -17,9 +17,9 @@ from mammobench.core.engine.hardware import Hardware, cores, local_hardware
 from mammobench.core.engine.results import Problem
 from mammobench.core.engine.store import Store, open_store
 from mammobench.core.engine.tasks import Lane, Task
-from mammobench.core.options import Param
+from mammobench.core.options import Param, Span
 
-JOBS = Param(name="jobs", label="Workers", help="", default=1, number=int, low=1, high=256)
+JOBS = Param(name="jobs", label="Workers", help="", default=1, span=Span(int, 1, 256))
 # About a tenth of a busy core: at the very lowest priority, other programs could stall a run for good.
 LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")

@@ -5,17 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from mammobench.core.methods.spec import ANY_INPUT, TABLE, Call, Classifier, Params
-from mammobench.core.options import Param, Value
+from mammobench.core.options import Param, Span, Value
 
 C = Param(
     name="C",
     label="C",
     help="How closely to fit the training cases. Small values give a simpler model.",
     default=1.0,
-    number=float,
-    low=1e-4,
-    high=1e4,
-    log=True,
+    span=Span(float, 1e-4, 1e4, log=True),
 )
 CLASS_WEIGHT = Param(
     name="class_weight",
@@ -29,19 +26,14 @@ TREES = Param(
     label="Trees",
     help="How many trees are grown.",
     default=100,
-    number=int,
-    low=1,
-    high=2000,
-    log=True,
+    span=Span(int, 1, 2000, log=True),
 )
 DEPTH = Param(
     name="depth",
     label="Depth",
     help="The most questions that a tree may ask of one case.",
     default=6,
-    number=int,
-    low=1,
-    high=20,
+    span=Span(int, 1, 20),
 )
 
 
@@ -96,10 +88,7 @@ CLASSICAL = (
                 label="Smoothing",
                 help="The share of the largest variance that is added to every feature's variance.",
                 default=1e-9,
-                number=float,
-                low=1e-12,
-                high=1,
-                log=True,
+                span=Span(float, 1e-12, 1, log=True),
             ),
         ),
         estimator=lambda params, setup: Call(
@@ -120,9 +109,7 @@ CLASSICAL = (
                 label="Shrinkage",
                 help="Pulls the covariance toward no correlation, which helps with many features.",
                 default=0.0,
-                number=float,
-                low=0,
-                high=1,
+                span=Span(float, 0, 1),
             ),
         ),
         estimator=lambda params, setup: Call(
@@ -149,10 +136,7 @@ CLASSICAL = (
                 label="Neighbours",
                 help="How many of the nearest training cases vote.",
                 default=5,
-                number=int,
-                low=1,
-                high=200,
-                log=True,
+                span=Span(int, 1, 200, log=True),
             ),
             Param(
                 name="weights",
@@ -229,10 +213,7 @@ CLASSICAL = (
                 label="Gamma",
                 help="How local each case's influence is. 'scale' sets it from the features' variance.",
                 default="scale",
-                number=float,
-                low=1e-6,
-                high=100,
-                log=True,
+                span=Span(float, 1e-6, 100, log=True),
                 words=("scale",),
             ),
             CLASS_WEIGHT,
@@ -250,15 +231,13 @@ CLASSICAL = (
         "It needs no scaling and little tuning.",
         params=(
             TREES,
-            replace(DEPTH, default="unlimited", high=50, words=("unlimited",)),
+            replace(DEPTH, default="unlimited", span=Span(int, 1, 50), words=("unlimited",)),
             Param(
                 name="max_features",
                 label="Max features",
                 help="How many features each split may choose from. 'sqrt' is the root of their number.",
                 default="sqrt",
-                number=int,
-                low=1,
-                high=100,
+                span=Span(int, 1, 100),
                 words=("sqrt", "log2", "all"),
             ),
             CLASS_WEIGHT,
@@ -292,20 +271,14 @@ CLASSICAL = (
                 label="Learning rate",
                 help="How much of each new tree is added.",
                 default=0.3,
-                number=float,
-                low=0.001,
-                high=1,
-                log=True,
+                span=Span(float, 0.001, 1, log=True),
             ),
             Param(
                 name="disease_weight",
                 label="Disease weight",
                 help="How many other cases one case of the disease counts for.",
                 default=1.0,
-                number=float,
-                low=0.01,
-                high=100,
-                log=True,
+                span=Span(float, 0.01, 100, log=True),
             ),
         ),
         estimator=lambda params, setup: Call(

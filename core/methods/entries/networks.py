@@ -7,45 +7,35 @@ from typing import Any
 
 from mammobench.core.methods.deep.ssae_sizes import batch_size_for, hidden_sizes
 from mammobench.core.methods.spec import IMAGES, Arrays, Call, Classifier, Display, Params, Reducer, Setup
-from mammobench.core.options import Param
+from mammobench.core.options import Param, Span
 
 EPOCHS = Param(
     name="epochs",
     label="Epochs",
     help="Passes over the training cases.",
     default=15,
-    number=int,
-    low=1,
-    high=200,
+    span=Span(int, 1, 200),
 )
 LEARNING_RATE = Param(
     name="learning_rate",
     label="Learning rate",
     help="The size of the optimiser's steps, at the peak of the schedule.",
     default=0.02,
-    number=float,
-    low=1e-6,
-    high=1,
-    log=True,
+    span=Span(float, 1e-6, 1, log=True),
 )
 BATCH_SIZE = Param(
     name="batch_size",
     label="Batch size",
     help="Cases per optimiser step. Smaller batches need less memory.",
     default=64,
-    number=int,
-    low=2,
-    high=1024,
-    log=True,
+    span=Span(int, 2, 1024, log=True),
 )
 INPUT_SIZE = Param(
     name="input_size",
     label="Input size",
     help="The side, in pixels, that each ROI is resized to. Time grows with its square.",
     default=128,
-    number=int,
-    low=32,
-    high=448,
+    span=Span(int, 32, 448),
 )
 PATCHED_INPUT_SIZE = replace(
     INPUT_SIZE, default=224, help=f"{INPUT_SIZE.help} It is rounded to whole patches of 14 pixels."
@@ -55,19 +45,14 @@ WEIGHT_DECAY = Param(
     label="Weight decay",
     help="How strongly each step shrinks the weights.",
     default=0.05,
-    number=float,
-    low=0,
-    high=1,
+    span=Span(float, 0, 1),
 )
 HIDDEN_1 = Param(
     name="hidden_1",
     label="First hidden layer",
     help="Its units. 'auto' is a quarter of the inputs, from 64 to 4,096.",
     default="auto",
-    number=int,
-    low=2,
-    high=8192,
-    log=True,
+    span=Span(int, 2, 8192, log=True),
     words=("auto",),
 )
 PRETRAINED = ("torch", "transformers")
@@ -117,19 +102,14 @@ NETWORKS: tuple[Classifier, ...] = (
                 label="Sparsity target",
                 help="The mean activation that pretraining asks of each hidden unit.",
                 default=0.05,
-                number=float,
-                low=0.001,
-                high=0.5,
-                log=True,
+                span=Span(float, 0.001, 0.5, log=True),
             ),
             Param(
                 name="sparsity_weight",
                 label="Sparsity weight",
                 help="The cost of missing the target, beside the error of redrawing. 0 turns it off.",
                 default=0.01,
-                number=float,
-                low=0,
-                high=10,
+                span=Span(float, 0, 10),
             ),
             replace(
                 EPOCHS,
@@ -137,7 +117,7 @@ NETWORKS: tuple[Classifier, ...] = (
                 label="Pretraining epochs",
                 help="Passes over the training cases for each layer, without labels. 0 skips pretraining.",
                 default=10,
-                low=0,
+                span=Span(int, 0, 200),
             ),
             replace(EPOCHS, default=20, help="Passes over the training cases in fine-tuning."),
             replace(
@@ -174,9 +154,7 @@ NETWORKS: tuple[Classifier, ...] = (
                 label="Dropout",
                 help="The share of units switched off at each training step.",
                 default=0.5,
-                number=float,
-                low=0,
-                high=0.9,
+                span=Span(float, 0, 0.9),
             ),
             Param(
                 name="dropout_layers",

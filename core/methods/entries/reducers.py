@@ -22,7 +22,7 @@ from mammobench.core.methods.spec import (
     made,
     numbered,
 )
-from mammobench.core.options import Param
+from mammobench.core.options import Param, Span
 
 ESTIMATORS = "mammobench.core.methods.estimators"
 SKETCH_RANK = 128
@@ -36,9 +36,7 @@ VARIANCE = Param(
     label="Variance kept",
     help="Keep as many components as this share of the variance needs, whatever the feature count.",
     default="off",
-    number=float,
-    low=0.05,
-    high=0.999,
+    span=Span(float, 0.05, 0.999),
     words=("off",),
 )
 RESTARTS = Param(
@@ -46,9 +44,7 @@ RESTARTS = Param(
     label="Restarts",
     help="K-Means starts this many times, and keeps the tightest clusters.",
     default=10,
-    number=int,
-    low=1,
-    high=50,
+    span=Span(int, 1, 50),
 )
 
 
@@ -182,10 +178,7 @@ REDUCERS = (
                 label="Iterations",
                 help="The most rounds of updates.",
                 default=200,
-                number=int,
-                low=10,
-                high=5000,
-                log=True,
+                span=Span(int, 10, 5000, log=True),
             ),
         ),
         estimator=lambda params, setup: Call(
@@ -287,9 +280,7 @@ REDUCERS = (
                 label="Correlation cut-off",
                 help="Features that correlate at least this strongly count as one group.",
                 default=0.9,
-                number=float,
-                low=0.05,
-                high=1,
+                span=Span(float, 0.05, 1),
             ),
         ),
         estimator=lambda params, setup: Call(

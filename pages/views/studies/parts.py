@@ -57,7 +57,7 @@ def address(dataset: Dataset, given: Settings) -> tuple[str, Query]:
         query[rois + keys.FEATURES] = str(settings.features[0])
     query |= _splits(settings) | _parameters(settings, dataset.kind)
     for option, value in settings.changed():
-        if option.offered and option.offered(dataset, settings):
+        if not option.bespoke and option.offered(dataset, settings):
             query[option.name] = in_url(option, value)
     return "Sweep" if swept else "Compare", query
 
