@@ -35,7 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:  # a full disk, or a folder that is not ours
-        print(f"mammobench: {error.strerror or error}: {error.filename or 'while writing'}.", file=sys.stderr)
+        what = error.filename or "A file"
+        print(f"mammobench: {what} cannot be used: {error.strerror or error}.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nmammobench: Interrupted. Finished work is kept; run it again to go on.", file=sys.stderr)
