@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from mammobench.core.analysis.compare.headline import changed_params, conditions
+from mammobench.core.analysis.compare.headline import held_fixed
 from mammobench.pages.views.compare import tabs
 from mammobench.pages.views.compare.leaderboard import show_leaderboard
 from mammobench.pages.views.compare.second_scores import show_overlap, show_scores
@@ -26,13 +26,12 @@ def compare(finish_request: Callable[[], Request]) -> None:
     if not results.cohort.has_outcomes:
         show_scores(results)
         return
-    (protocol,) = results.splits
     top = st.container()
     metric = choose_metric()
     table, view = board(results, metric), view_of(results, metric)
     with top:
         saved = ["saved results"] if results.origin else []
-        show.context(results.cohort, protocol.label, *conditions(results), *changed_params(results), *saved)
+        show.context(results.cohort, *held_fixed(results), *saved)
         show.answer(*view.answer)
         show_overlap(results)
     show.chart(view.figure, view.grid, "heat-map", view.caption)

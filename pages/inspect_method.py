@@ -5,7 +5,7 @@ Not named inspect.py, which would hide the standard library's module wherever th
 
 import streamlit as st
 
-from mammobench.core.analysis.compare.headline import baseline_in_words, changed_params, conditions
+from mammobench.core.analysis.compare.headline import baseline_in_words, held_fixed
 from mammobench.core.analysis.compare.leaderboard import BASELINE
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.inspect import thresholds
@@ -62,9 +62,8 @@ with show.plain_errors():
     request = choose_request()
     results = results_of(request, prefetch=True)
     require_outcomes(results.cohort, "This page")
-(protocol,) = results.splits
 
-show.context(results.cohort, protocol.label, *conditions(results), *changed_params(results))
+show.context(results.cohort, *held_fixed(results))
 if subject := choose_subject(results):
     show_subject(request, subject)
 show_origin(results)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mammobench.core.analysis.compare.headline import baseline_in_words, changed_params, conditions
+from mammobench.core.analysis.compare.headline import baseline_in_words, held_fixed
 from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
 from mammobench.core.analysis.compare.sweep import sweep_headline
 from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS
@@ -41,9 +41,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 table = swept(results, axes)
 with top:
-    protocols = [protocol.label for protocol in results.splits]
-    fixed = protocols if len(protocols) == 1 else []
-    show.context(results.cohort, *fixed, *conditions(results), *changed_params(results))
+    show.context(results.cohort, *held_fixed(results))
     unfinished = (table["status"] == "pending").any()
     if said := sweep_headline(table, axes, metric):
         terms = f"**{METRICS[metric].label}.** {METRICS[metric].help}\n\n{INTERVAL_HELP}"

@@ -37,16 +37,16 @@ def preprocessing(stage: Stage) -> list[tuple[str, Call]]:
 
 
 def build_reducer(stage: Stage, choice: Choice) -> Any:
-    ranker = stage.ranker and catalogue.classifier(stage.ranker.name).build(
+    ranker = stage.ranker and catalogue.classifier(stage.ranker.name).make(
         stage.ranker.params, Setup(stage.seed)
     )
     device = stage.hardware.device if stage.hardware else "cpu"
-    return stage.entry.build(choice.params, Setup(stage.seed, device, ranker))
+    return stage.entry.make(choice.params, Setup(stage.seed, device, ranker))
 
 
 def build_classifier(unit: Unit) -> Any:
     entry = catalogue.classifier(unit.classifier.name, unit.stage.output_kind)
-    return entry.build(
+    return entry.make(
         unit.classifier.params, Setup(unit.stage.seed, unit.hardware.device if unit.hardware else "cpu")
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import sklearn
+from sklearn.base import BaseEstimator
 
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.wisconsin import wdbc
@@ -139,7 +140,7 @@ def _pipeline(unit: Unit) -> Call:
     stage = unit.stage
 
     def call(entry: Method, choice: Choice, ranker: Call | None = None) -> Call:
-        found = entry.estimator(choice.params, Setup(stage.seed, classifier=ranker))
+        found = entry.build(choice.params, Setup(stage.seed, classifier=ranker))
         return Call(entry.plain, **found.arguments) if entry.plain else found
 
     steps = preprocessing(stage)
@@ -167,6 +168,9 @@ class _Writer:
         ]
 
     def write(self, value: Any) -> str:
+        if isinstance(value, BaseEstimator):
+            arguments = self.keywords(value.get_params(deep=False))
+            return _bracketed(f"{self.name(type(value))}(", arguments, ")")
         if isinstance(value, Call):
             module, _, name = value.path.rpartition(".")
             if module.startswith("mammobench."):

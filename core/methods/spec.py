@@ -83,7 +83,7 @@ class Method:
     inputs: frozenset[str] = ANY_INPUT
     params: tuple[Param, ...] = ()
     default_for: frozenset[str] = frozenset()  # the kinds of data on which it runs when no method is named
-    estimator: Callable[[Params, Setup], Any]  # a `Call`, or an unfitted scikit-learn estimator
+    build: Callable[[Params, Setup], Any]  # a `Call`, or an unfitted scikit-learn estimator
     plain: str | None = None  # a library's class that takes the same arguments, for scripts to call instead
     # Rough seconds on one core for (training rows, input columns, params); an ROI has 16,384 columns.
     seconds: Callable[[int, int, Any], float]
@@ -94,8 +94,8 @@ class Method:
     wants_pictures: bool = False  # takes raw ROIs as (cases, 128, 128), not flattened
     on_images: Mapping[str, Any] = field(default_factory=dict)  # fields that differ for ROIs
 
-    def build(self, params: Params, setup: Setup) -> Any:
-        return made(self.estimator(params, setup))
+    def make(self, params: Params, setup: Setup) -> Any:
+        return made(self.build(params, setup))
 
     @property
     def defaults(self) -> dict[str, Value]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 from mammobench.core.analysis.compare.leaderboard import leaderboard
 from mammobench.core.data.dataset import Dataset
@@ -122,3 +123,11 @@ def test_writing_loads_no_xgboost_and_networks_have_a_reason(monkeypatch):
     assert why_no_script("table", boosted) is None
     assert catalogue.classifier("ssae").label in why_no_script("table", network)
     assert "ROIs" in why_no_script("images", boosted)
+
+
+def test_an_entry_may_build_a_ready_estimator(check, users_table, monkeypatch):
+    entry = replace(
+        catalogue.classifier("naive-bayes"), name="ready", build=lambda params, setup: GaussianNB()
+    )
+    monkeypatch.setitem(catalogue.CLASSIFIERS, "ready", entry)
+    check(users_table, reducers="none", classifiers="ready", folds=2)

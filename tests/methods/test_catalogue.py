@@ -38,7 +38,7 @@ def test_an_entry_explains_itself_and_builds_at_every_slider_stop(entry):
         stops = [*param.words, *numeric_positions(param)]
         assert param.default in stops
         assert [param.check(parse_value(spell(stop))) for stop in stops] == stops
-        built = [clone(entry.build(usual | {param.name: stop}, setup)) for stop in stops]
+        built = [clone(entry.make(usual | {param.name: stop}, setup)) for stop in stops]
         if param.name not in ("ranker", *getattr(entry, "picking_params", ())):
             assert len({repr(each.get_params()) for each in built}) == len(stops), (
                 f"{param.name} has no effect"

@@ -20,7 +20,7 @@ def images():
 
 
 def build(entry, count=3):
-    return clone(entry.build({"n_features": count}, Setup(seed=1)))
+    return clone(entry.make({"n_features": count}, Setup(seed=1)))
 
 
 def test_the_largest_count_works_and_gives_the_stated_width(entry, images):

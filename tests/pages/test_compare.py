@@ -36,7 +36,7 @@ def test_roc_curves_enclose_the_leaderboards_auc(open_page):
     curve, chance = page.traces(1)
     area = np.trapezoid(numbers(curve["y"]), numbers(curve["x"]))
     assert curve["name"] == f"LDA: AUC {area:.3f}" == "LDA: AUC 0.990"
-    assert chance["y"] == [0, 1]
+    assert numbers(chance["y"]) == [0, 1]
 
 
 def test_head_to_head_lists_the_disagreements(open_page):

@@ -8,10 +8,8 @@ from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
 
 from .gather import gather
-from .leaderboard import identify
+from .leaderboard import NAMING, identify
 from .second_file import require_outcomes
-
-_NAMING = ["protocol", "reducer", "n_features", "classifier", "params"]
 
 
 def _about(results: Results) -> dict[str, object]:
@@ -31,7 +29,7 @@ def split_table(results: Results) -> pd.DataFrame:
         columns |= {"n_inputs": [fit.n_inputs for fit in outcome.fits]}
         columns |= {"fit_seconds": [fit.seconds for fit in outcome.fits]} | _about(results)
         frames.append(pd.DataFrame(columns))
-    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*_NAMING, "split"])
+    return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*NAMING, "split"])
 
 
 def score_table(results: Results) -> pd.DataFrame:
@@ -51,6 +49,6 @@ def score_table(results: Results) -> pd.DataFrame:
         frames.append(pd.DataFrame(columns | _about(results)))
     if not frames:
         return pd.DataFrame(
-            columns=[*_NAMING, "split", "case", "group", "truth", "score", "predicted", *_about(results)]
+            columns=[*NAMING, "split", "case", "group", "truth", "score", "predicted", *_about(results)]
         )
     return pd.concat(frames, ignore_index=True)

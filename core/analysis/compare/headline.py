@@ -57,10 +57,11 @@ def conditions(results: Results) -> list[str]:
     return [apart] * (cohort.can_overlap and cohort.has_outcomes) + settings.conditions()
 
 
-def changed_params(results: Results) -> list[str]:
-    """Those set to one value, which the methods' names do not show."""
-    params = results.settings.params
-    return [f"{name}={spell(values[0])}" for name, values in params.items() if len(values) == 1]
+def held_fixed(results: Results) -> list[str]:
+    """The splits, conditions and parameters that are the same for all rows, whose names do not show them."""
+    splits = [protocol.label for protocol in results.splits if len(results.splits) == 1]
+    params = [f"{name}={spell(each[0])}" for name, each in results.settings.params.items() if len(each) == 1]
+    return [*splits, *conditions(results), *params]
 
 
 def diseased(cohort: Cohort) -> str:

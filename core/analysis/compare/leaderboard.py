@@ -23,8 +23,9 @@ from mammobench.core.methods import catalogue
 from . import names
 from .gather import gather, majority
 
+NAMING = ("protocol", "reducer", "n_features", "classifier", "params")  # a combination, in every export
 COLUMNS = [
-    *("dataset", "protocol", "reducer", "n_features", "classifier", "params", "status"),
+    *("dataset", *NAMING, "status"),
     *HEADLINE_METRICS,
     *INTERVAL_COLUMNS,
     *Counts._fields,

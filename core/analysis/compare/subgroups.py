@@ -21,14 +21,14 @@ from mammobench.core.words import plural, spell
 
 from .gather import gather
 from .headline import Headline, with_interval
-from .leaderboard import finished_rows
+from .leaderboard import NAMING, finished_rows
 from .second_file import require_outcomes
 
 ALL, MISSING = "All cases", "(missing)"
 FEWEST_PATIENTS = 10
 MOST_SUBGROUPS = 50
 MOST_CODES = 10  # a numeric column with more values is cut into bands
-_NAMING = ["protocol", "reducer", "n_features", "classifier", "params", "method", "positive", "synthetic"]
+_NAMING = [*NAMING, "method", "positive", "synthetic"]
 _VALUES = [*METRICS, *metrics.INTERVAL_COLUMNS, *Counts._fields]
 
 

@@ -24,8 +24,7 @@ def counts_at(held_out: HeldOut, thresholds: np.ndarray) -> Counts:
 
 def measured(held_out: HeldOut) -> pd.Series:
     """The first method's counts, metrics and intervals, under the leaderboard's names."""
-    columns = metrics.measured(held_out)
-    return pd.Series({name: values[0] for name, values in columns.items()})
+    return pd.Series({name: values[0] for name, values in metrics.measured(held_out).items()})
 
 
 @remembered

@@ -1,5 +1,6 @@
 """The convolutional network of the DDSM comparison study."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 
 import torch
@@ -33,27 +34,17 @@ class ConvNet(nn.Module):
         return self.dense(self.blocks(standardise(images)))
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class CNN(NetworkClassifier):
     """Five convolution blocks and three dense layers, trained from scratch on square ROIs."""
 
-    def __init__(
-        self,
-        *,
-        epochs: int = 15,
-        learning_rate: float = 0.02,
-        batch_size: int = 64,
-        dropout: float = 0.5,
-        dropout_layers: str = "dense",
-        seed: int = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.dropout = dropout
-        self.dropout_layers = dropout_layers
-        self.seed = seed
-        self.device = device
+    epochs: int = 15
+    learning_rate: float = 0.02
+    batch_size: int = 64
+    dropout: float = 0.5
+    dropout_layers: str = "dense"
+    seed: int = 0
+    device: str = "cpu"
 
     def _train(self, inputs: Tensor, labels: Tensor) -> None:
         network = ConvNet(inputs.shape[-1], self.dropout, self.dropout_layers)

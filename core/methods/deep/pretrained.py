@@ -1,5 +1,6 @@
 """Pretrained networks, frozen or fine-tuned. Their weights come from Hugging Face on first use."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -110,29 +111,18 @@ class AnyWayUp(nn.Module):
         return torch.stack([self.layers(view) for view in eight_views(images)]).mean(0)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class FineTuned(NetworkClassifier):
     """`backbone` is `resnet18` or `dinov2`."""
 
-    def __init__(
-        self,
-        *,
-        backbone: str = "resnet18",
-        input_size: int = 128,
-        epochs: int = 8,
-        learning_rate: float = 5e-4,
-        batch_size: int = 32,
-        weight_decay: float = 0.05,
-        seed: int = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.backbone = backbone
-        self.input_size = input_size
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.weight_decay = weight_decay
-        self.seed = seed
-        self.device = device
+    backbone: str = "resnet18"
+    input_size: int = 128
+    epochs: int = 8
+    learning_rate: float = 5e-4
+    batch_size: int = 32
+    weight_decay: float = 0.05
+    seed: int = 0
+    device: str = "cpu"
 
     def _train(self, inputs: Tensor, labels: Tensor) -> None:
         network = AnyWayUp(self.backbone, self.input_size).train()  # transformers loads in eval mode
@@ -151,12 +141,12 @@ class FineTuned(NetworkClassifier):
         )
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class DinoV2Embedding(TransformerMixin, BaseEstimator):
     """Learns nothing: `fit` only loads the weights, so an ROI's features depend on it alone."""
 
-    def __init__(self, *, input_size: int = 224, device: str = "cpu") -> None:
-        self.input_size = input_size
-        self.device = device
+    input_size: int = 224
+    device: str = "cpu"
 
     def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
         with explaining_out_of_memory(self.device):

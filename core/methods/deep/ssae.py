@@ -1,6 +1,7 @@
 """The stacked sparse autoencoder of the DDSM comparison study."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -50,36 +51,23 @@ class SparseLayer(nn.Linear):
         return error.square().sum() / (2 * len(inputs)) + weight * divergence.sum()
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SSAE(NetworkClassifier):
     """Two sparse autoencoders, pretrained one after the other, then fine-tuned under a softmax."""
 
-    network_: nn.Sequential
+    network_: nn.Sequential = field(init=False)
     _scoring_batch = 512
 
-    def __init__(
-        self,
-        *,
-        hidden_1: int | Auto = "auto",
-        hidden_2: int | Auto = "auto",
-        sparsity_target: float = 0.05,
-        sparsity_weight: float = 0.01,
-        pretrain_epochs: int = 10,
-        epochs: int = 20,
-        learning_rate: float | Auto = "auto",
-        batch_size: int | Auto = "auto",
-        seed: int = 0,
-        device: str = "cpu",
-    ) -> None:
-        self.hidden_1 = hidden_1
-        self.hidden_2 = hidden_2
-        self.sparsity_target = sparsity_target
-        self.sparsity_weight = sparsity_weight
-        self.pretrain_epochs = pretrain_epochs
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.seed = seed
-        self.device = device
+    hidden_1: int | Auto = "auto"
+    hidden_2: int | Auto = "auto"
+    sparsity_target: float = 0.05
+    sparsity_weight: float = 0.01
+    pretrain_epochs: int = 10
+    epochs: int = 20
+    learning_rate: float | Auto = "auto"
+    batch_size: int | Auto = "auto"
+    seed: int = 0
+    device: str = "cpu"
 
     def reconstruct(self, X: np.ndarray) -> np.ndarray:
         """The cases as redrawn from the fine-tuned second layer alone, in the units of `X`."""

@@ -64,7 +64,7 @@ CLASSICAL = (
                 words=("lbfgs", "liblinear"),
             ),
         ),
-        estimator=lambda params, setup: _penalised(
+        build=lambda params, setup: _penalised(
             "sklearn.linear_model.LogisticRegression",
             params,
             solver=params["solver"],
@@ -91,9 +91,7 @@ CLASSICAL = (
                 span=Span(float, 1e-12, 1, log=True),
             ),
         ),
-        estimator=lambda params, setup: Call(
-            "sklearn.naive_bayes.GaussianNB", var_smoothing=params["smoothing"]
-        ),
+        build=lambda params, setup: Call("sklearn.naive_bayes.GaussianNB", var_smoothing=params["smoothing"]),
         seconds=lambda rows, columns, params: 0.001 + 1e-8 * rows * columns,
     ),
     Classifier(
@@ -112,7 +110,7 @@ CLASSICAL = (
                 span=Span(float, 0, 1),
             ),
         ),
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             "sklearn.discriminant_analysis.LinearDiscriminantAnalysis",
             **({"solver": "lsqr", **params} if params["shrinkage"] else {}),
         ),
@@ -146,7 +144,7 @@ CLASSICAL = (
                 words=("uniform", "distance"),
             ),
         ),
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             "sklearn.neighbors.KNeighborsClassifier",
             n_neighbors=params["neighbours"],
             weights=params["weights"],
@@ -172,7 +170,7 @@ CLASSICAL = (
                 words=("auto", "dual"),
             ),
         ),
-        estimator=lambda params, setup: _penalised(
+        build=lambda params, setup: _penalised(
             "sklearn.svm.LinearSVC",
             params,
             dual=params["solver"] == "dual" or "auto",
@@ -191,7 +189,7 @@ CLASSICAL = (
         explanation="Finds the flat boundary with the widest margin between the classes. "
         "Only the cases near that boundary shape it.",
         params=(C, CLASS_WEIGHT),
-        estimator=lambda params, setup: _penalised("sklearn.svm.SVC", params, kernel="linear"),
+        build=lambda params, setup: _penalised("sklearn.svm.SVC", params, kernel="linear"),
         seconds=lambda rows, columns, params: (
             0.002 + rows**2 * (8e-9 + 3e-10 * columns) * max(1, params["C"]) ** 0.5
         ),
@@ -218,7 +216,7 @@ CLASSICAL = (
             ),
             CLASS_WEIGHT,
         ),
-        estimator=lambda params, setup: _penalised("sklearn.svm.SVC", params, gamma=params["gamma"]),
+        build=lambda params, setup: _penalised("sklearn.svm.SVC", params, gamma=params["gamma"]),
         seconds=lambda rows, columns, params: 0.002 + rows**2 * (1e-8 + 4e-10 * columns),
         probabilities=False,
     ),
@@ -242,7 +240,7 @@ CLASSICAL = (
             ),
             CLASS_WEIGHT,
         ),
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             "mammobench.core.methods.estimators.forest.LeanForest",
             n_estimators=params["trees"],
             max_depth=_unless("unlimited", params["depth"]),
@@ -281,7 +279,7 @@ CLASSICAL = (
                 span=Span(float, 0.01, 100, log=True),
             ),
         ),
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             "xgboost.XGBClassifier",
             n_estimators=params["trees"],
             max_depth=params["depth"],

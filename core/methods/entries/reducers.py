@@ -104,7 +104,7 @@ NONE = Reducer(
     mark=("circle", "solid"),
     explanation="The classifier sees every feature, or every pixel. "
     "It is the reference that shows whether reducing helps.",
-    estimator=lambda params, setup: None,
+    build=lambda params, setup: None,
     reduces=False,
     seconds=lambda rows, columns, params: 0,
     width=lambda columns, count: columns,
@@ -120,7 +120,7 @@ KMEANS = Reducer(
     explanation="Groups the training cases into clusters, without their outcomes. "
     "A case's features become its distances to the clusters' centres.",
     params=(RESTARTS,),
-    estimator=_kmeans,
+    build=_kmeans,
     seconds=lambda rows, columns, params: (
         params["restarts"] * (0.001 + 5e-9 * rows * (columns + 20) * (params["n_features"] + 5))
     ),
@@ -140,7 +140,7 @@ REDUCERS = (
         explanation="Principal component analysis keeps the directions in which the cases vary most. "
         "It never looks at the outcome, so it can drop a quiet feature that matters.",
         params=(VARIANCE,),
-        estimator=_pca,
+        build=_pca,
         seconds=lambda rows, columns, params: 0.001 + rows * columns * (2e-8 + 4e-10 * min(rows, columns)),
         diagnostics=lambda pca: {"variance": pca.explained_variance_ratio_},
         default_count=USUAL_COUNT,
@@ -149,7 +149,7 @@ REDUCERS = (
         replaces_count="variance",
         size_words=lambda share: f"{100 * share:g}% of variance",
         on_images={
-            "estimator": lambda params, setup: Call(
+            "build": lambda params, setup: Call(
                 f"{ESTIMATORS}.sketch.SketchPCA", rank=SKETCH_RANK, random_state=setup.seed
             ),
             "seconds": _sketch_seconds,
@@ -181,7 +181,7 @@ REDUCERS = (
                 span=Span(int, 10, 5000, log=True),
             ),
         ),
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             "sklearn.decomposition.NMF",
             n_components=params["n_features"],
             max_iter=params["iterations"],
@@ -195,7 +195,7 @@ REDUCERS = (
         non_negative=True,
         on_images={
             "params": (),
-            "estimator": lambda params, setup: Call(
+            "build": lambda params, setup: Call(
                 f"{ESTIMATORS}.sketch.SketchNMF",
                 n_components=params["n_features"],
                 rank=SKETCH_RANK,
@@ -215,7 +215,7 @@ REDUCERS = (
         display=_clusters(lambda fitted: fitted.kmeans_.cluster_centers_, "In cluster", discrete=True),
         explanation="Groups the training cases into clusters, without their outcomes. "
         "The classifier is told only which cluster a case falls in.",
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             f"{ESTIMATORS}.table_reducers.ClusterLabel", kmeans=_kmeans(params, setup)
         ),
     ),
@@ -230,7 +230,7 @@ REDUCERS = (
         explanation="Keeps every feature, and adds the distances to the K-Means clusters' centres. "
         "That lets a linear classifier draw a curved boundary.",
         inputs=TABLE,
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             "sklearn.pipeline.FeatureUnion",
             transformer_list=[("features", "passthrough"), ("kmeans", _kmeans(params, setup))],
         ),
@@ -254,7 +254,7 @@ REDUCERS = (
             ),
         ),
         # With no count it runs down to one feature, and that one path then serves every count.
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             "sklearn.feature_selection.RFE",
             estimator=setup.classifier,
             n_features_to_select=params.get("n_features", 1),
@@ -283,7 +283,7 @@ REDUCERS = (
                 span=Span(float, 0.05, 1),
             ),
         ),
-        estimator=lambda params, setup: Call(
+        build=lambda params, setup: Call(
             f"{ESTIMATORS}.table_reducers.CorrelationFilter", cutoff=float(params["cutoff"])
         ),
         seconds=lambda rows, columns, params: 0.001 + 3e-10 * rows * columns**2,
@@ -309,9 +309,7 @@ REDUCERS = (
             "improving each side in turn. The count is vectors a side, so 10 gives 100 features."
         ),
         inputs=IMAGES,
-        estimator=lambda params, setup: Call(
-            f"{ESTIMATORS}.stda.TwoSidedSTDA", n_features=params["n_features"]
-        ),
+        build=lambda params, setup: Call(f"{ESTIMATORS}.stda.TwoSidedSTDA", n_features=params["n_features"]),
         wants_pictures=True,
         seconds=lambda rows, columns, params: rows * columns * (1.1e-8 + 3e-10 * int(params["n_features"])),
         default_count=10,
@@ -330,7 +328,7 @@ REDUCERS = (
             "and every feature has a name."
         ),
         inputs=IMAGES,
-        estimator=lambda params, setup: _TEXTURE,
+        build=lambda params, setup: _TEXTURE,
         seconds=lambda rows, columns, params: 0.006 * rows,
         libraries=("scikit-image",),
         width=lambda columns, count: TEXTURE_FEATURES,

@@ -1,5 +1,6 @@
 """PCA and NMF of ROIs through a low-rank sketch, with no second copy of the pixels."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -32,15 +33,15 @@ class _OfPixels(TransformerMixin, BaseEstimator):
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class SketchPCA(_OfPixels):
     """The leading `rank` principal components, or as many as the data has, by randomised SVD.
 
     scikit-learn's randomised solver does the same on a centred copy, which doubles the memory.
     """
 
-    def __init__(self, rank: int = 128, random_state: int = 0) -> None:
-        self.rank = rank
-        self.random_state = random_state
+    rank: int = 128
+    random_state: int = 0
 
     def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
         pixels = self._pixels(X)
@@ -72,6 +73,7 @@ class SketchPCA(_OfPixels):
         return span.T @ pixels - np.outer(span.sum(axis=0), self.mean_)
 
 
+@dataclass(eq=False, repr=False)
 class SketchNMF(_OfPixels):
     """scikit-learn's default NMF (an NNDSVDa start, then coordinate descent) on a sketch of the ROIs.
 
@@ -79,13 +81,10 @@ class SketchNMF(_OfPixels):
     when the pixels are held as `left @ right`, from their mean and principal components.
     """
 
-    def __init__(
-        self, n_components: int = 30, n_iter: int = 200, rank: int = 128, random_state: int = 0
-    ) -> None:
-        self.n_components = n_components
-        self.n_iter = n_iter
-        self.rank = rank
-        self.random_state = random_state
+    n_components: int = 30
+    n_iter: int = 200
+    rank: int = 128
+    random_state: int = 0
 
     def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
         X = self._pixels(X)

@@ -1,5 +1,6 @@
 """Spatial-temporal discriminant analysis: Fisher's criterion on each side of an image in turn."""
 
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 BLOCK = 32  # ROIs projected at a time: few enough to stay in the processor's cache
 
 
+@dataclass(eq=False, repr=False)
 class TwoSidedSTDA(TransformerMixin, BaseEstimator):
     """Turns each image into `row_directions_.T @ image @ column_directions_`: `n_features` squared numbers.
 
@@ -20,10 +22,9 @@ class TwoSidedSTDA(TransformerMixin, BaseEstimator):
     `ridge` is a share of the mean within-class variance. Nothing is random.
     """
 
-    def __init__(self, n_features: int = 10, n_iter: int = 4, ridge: float = 1e-3) -> None:
-        self.n_features = n_features
-        self.n_iter = n_iter
-        self.ridge = ridge
+    n_features: int = 10
+    n_iter: int = 4
+    ridge: float = 1e-3
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         images = np.asarray(X, np.float32)

@@ -37,7 +37,7 @@ def cases(entry, spots):
 
 
 def build(entry, seed=0, **changes):
-    return entry.build(entry.defaults | SMALL[entry.name] | changes, Setup(seed=seed))
+    return entry.make(entry.defaults | SMALL[entry.name] | changes, Setup(seed=seed))
 
 
 def test_learns_a_planted_spot(entry, cases, reports):
@@ -109,7 +109,7 @@ def test_cnn_dropout_placement(spots):
 @pytest.mark.parametrize("method", [*NETWORKS, DINOV2], ids=lambda method: method.name)
 def test_defaults_are_allowed_and_reach_the_estimator(method):
     assert all(param.check(param.default, method.name) == param.default for param in method.params)
-    built = method.build(method.defaults, Setup(device="mps")).get_params()
+    built = method.make(method.defaults, Setup(device="mps")).get_params()
     assert built.items() >= (method.defaults | {"device": "mps"}).items()
 
 
