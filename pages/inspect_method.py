@@ -15,7 +15,7 @@ from mammobench.pages.views.inspect import tabs
 from mammobench.pages.views.inspect.cases import show_mistakes
 from mammobench.pages.views.inspect.choice import choose_subject, choose_threshold
 from mammobench.pages.views.inspect.learned import show_learned
-from mammobench.pages.views.inspect.script import show_script
+from mammobench.pages.views.inspect.tabs import show_script
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.board import board
 from mammobench.pages.widgets.live import Request, results_of

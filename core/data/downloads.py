@@ -5,7 +5,6 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from mammobench.core.data.rois.stored import RoiSet
 from mammobench.core.errors import InputError
 from mammobench.core.storage import staging
 from mammobench.core.words import Progress
@@ -14,6 +13,7 @@ from .rois import sets
 from .rois.folder import Listing
 from .rois.sets import CBIS_NAME
 from .rois.stack import stack_rois
+from .rois.stored import RoiSet
 
 CBIS_URL = "https://github.com/RichardObi/mammo_dp/archive/20caed79441855870bae6f7efca1cac0ca8bac7e.zip"
 _MASS = re.compile(

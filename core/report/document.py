@@ -23,8 +23,7 @@ from mammobench.core.data.second_file import findings_of
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.saved import origin_of
 from mammobench.core.engine.splits import Protocol
-from mammobench.core.plots.comparison import heat_map, roc_curves
-from mammobench.core.plots.subgroups import CAPTION, forest
+from mammobench.core.plots.comparison import CAPTION, forest, heat_map, roc_curves
 
 from .methods import paragraphs
 from .table import PrintedRow, caption, cells, headings, ranked_rows

@@ -8,7 +8,7 @@ from mammobench.core.analysis.compare.subgroups import columns_of, grouping, sub
 from mammobench.core.api import load
 from mammobench.core.data.second_file import with_second
 from mammobench.core.errors import InputError
-from mammobench.core.plots.subgroups import forest
+from mammobench.core.plots.comparison import forest
 from tests.report.cohorts import two_hospitals, written
 
 FIRST, SECOND = two_hospitals()

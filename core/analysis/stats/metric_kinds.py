@@ -52,6 +52,7 @@ class Metric(ABC):
     help: str
     undefined: str  # why it may be empty
     caveat: str = ""  # what to bear in mind when methods are ranked by it
+    spoken: str = ""  # its label within a sentence, if that keeps a capital
     share: bool = False  # is shown in per cent
     sign: int = 1  # -1 where lower is better
     bounds: tuple[float, float] = (0, 1)
@@ -84,7 +85,7 @@ class Metric(ABC):
 
     @property
     def in_sentence(self) -> str:
-        return self.label if self.label.isupper() else self.label[0].lower() + self.label[1:]
+        return self.spoken or (self.label if self.label.isupper() else self.label.lower())
 
     def format(self, decimals: int = 1) -> str:
         """For Python and Plotly alike. `decimals` are those of a percentage."""

@@ -9,7 +9,7 @@ from mammobench.core.analysis.stats.metrics import METRICS, drawn_for
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
-from mammobench.core.plots.subgroups import CAPTION, forest
+from mammobench.core.plots.comparison import CAPTION, forest
 from mammobench.core.report.table import as_text
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.board import method_choices
