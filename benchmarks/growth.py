@@ -14,9 +14,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.features import table_file
 from benchmarks.timing import empty_cache
 from mammobench.core import api
+from mammobench.core.engine.batching import make_tasks
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.fitting import run_task
-from mammobench.core.engine.plan import Plan, make_tasks
+from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
 from mammobench.core.methods import catalogue

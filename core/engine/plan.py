@@ -1,8 +1,7 @@
-"""From an experiment to the units that it needs, and from those that are missing to tasks."""
+"""From an experiment to the units that it needs."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import cache
@@ -10,15 +9,15 @@ from functools import cache
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 
+from .batching import cold_seconds
 from .combinations import Combination, combinations, ranker_of, why_impossible
 from .experiment import Experiment
 from .hardware import Hardware, local_hardware
 from .results import Fit, Outcome, Problem, Results
 from .store import Store
-from .tasks import Stage, Task, Unit
+from .tasks import Stage, Unit
 
 MAX_FITS = 200_000
-BATCH_SECONDS = 0.1  # cheap units travel together, since a trip to a worker costs as much as one of them
 
 
 class Plan:
@@ -41,7 +40,7 @@ class Plan:
     def cheap_part(self, seconds: float) -> "Plan":
         """Only the rows that take less than this from cold, on one core."""
         rows = {each: row for each, row in self.rows.items() if isinstance(row, list)}
-        return self._with({each: row for each, row in rows.items() if _cold_seconds(row) < seconds})
+        return self._with({each: row for each, row in rows.items() if cold_seconds(row) < seconds})
 
     def closer_look(self, combination: Combination) -> "Plan":
         """A refit of one row on its first split, whose diagnostics hold what it learned."""
@@ -117,61 +116,3 @@ def _outcome(
         fits.append(Fit.from_record(*record))
     note = " ".join(dict.fromkeys(fit.note for fit in fits if fit.note))
     return Outcome(combination, "ok", note, tuple(fits))
-
-
-def make_tasks(units: Iterable[Unit], is_known: Callable[[str], bool]) -> list[Task]:
-    """Tasks for the units, each after its stage's shared work unless that `is_known` already."""
-    by_stage: dict[str, list[Unit]] = defaultdict(list)
-    for unit in units:
-        by_stage[unit.stage.key].append(unit)
-    shared: dict[str, Task] = {}
-    by_reducer: dict[Choice, list[tuple[int, Task]]] = defaultdict(list)
-    for stage_units in by_stage.values():
-        stage = stage_units[0].stage
-        if stage.shared_key and stage.shared_key not in shared and not is_known(stage.shared_key):
-            shared[stage.shared_key] = Task(stage, (), _stage_seconds(stage))
-            by_reducer[stage.reducer].append((-1, shared[stage.shared_key]))
-        by_reducer[stage.reducer].extend(enumerate(_batches(stage_units)))
-    # Every split of one batch goes before the next batch, so that whole rows appear early.
-    return [task for tasks in by_reducer.values() for _, task in sorted(tasks, key=lambda pair: pair[0])]
-
-
-def _batches(units: list[Unit]) -> Iterator[Task]:
-    batch: list[Unit] = []
-    total = 0.0
-    for unit in units:
-        seconds = _unit_seconds(unit)
-        if batch and (total + seconds > BATCH_SECONDS or unit.hardware != batch[0].hardware):
-            yield Task(batch[0].stage, tuple(batch), total)
-            batch, total = [], 0.0
-        batch.append(unit)
-        total += seconds
-    yield Task(batch[0].stage, tuple(batch), total)
-
-
-def _cold_seconds(row: list[Unit]) -> float:
-    stages = {unit.stage.shared_key: unit.stage for unit in row}
-    return sum(map(_stage_seconds, stages.values())) + sum(map(_unit_seconds, row))
-
-
-def _stage_seconds(stage: Stage) -> float:
-    rows = len(stage.dataset) if stage.entry.per_case else len(stage.split.train)
-    columns = stage.dataset.n_columns
-    seconds = stage.entry.seconds(rows, columns, stage.reducer.params)
-    if stage.ranker:
-        seconds += columns * _classifier_seconds(stage, stage.ranker, columns // 2 + 1)
-    return seconds
-
-
-def _unit_seconds(unit: Unit) -> float:
-    stage = unit.stage
-    count = int(unit.picking.params.get("n_features", stage.entry.default_count or 0))
-    seconds = _classifier_seconds(stage, unit.classifier, stage.entry.width(stage.dataset.n_columns, count))
-    # A closer look fits the reducer again, since only its output is stored.
-    return seconds + _stage_seconds(stage) if unit.detailed and not stage.entry.per_case else seconds
-
-
-def _classifier_seconds(stage: Stage, classifier: Choice, columns: int) -> float:
-    entry = catalogue.classifier(classifier.name, stage.output_kind)
-    seconds = entry.seconds(len(stage.split.train), columns, classifier.params)
-    return seconds if stage.scale else seconds * entry.unscaled_slowdown

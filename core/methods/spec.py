@@ -82,6 +82,9 @@ class Method:
     explanation: str  # two sentences
     inputs: frozenset[str] = ANY_INPUT
     params: tuple[Param, ...] = ()
+    # What tuning tries unless told otherwise; a reducer's counts are under `n_features`. Of candidates that
+    # score alike the first wins, so each list starts with the default.
+    space: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     default_for: frozenset[str] = frozenset()  # the kinds of data on which it runs when no method is named
     build: Callable[[Params, Setup], Any]  # a `Call`, or an unfitted scikit-learn estimator
     plain: str | None = None  # a library's class that takes the same arguments, for scripts to call instead

@@ -1,10 +1,11 @@
 import pytest
 
 from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.engine.batching import make_tasks
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.fitting import run_task
 from mammobench.core.engine.jobs.manager import JobManager
-from mammobench.core.engine.plan import Plan, make_tasks
+from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
 

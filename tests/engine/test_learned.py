@@ -9,9 +9,10 @@ from mammobench.core.analysis.inspect.learned import Refit, kept_table, loss_tab
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.batching import make_tasks
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.fitting import run_task
-from mammobench.core.engine.plan import Plan, make_tasks
+from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
 from mammobench.core.plots import learned as plots

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 
+from mammobench.core.engine.batching import make_tasks
 from mammobench.core.engine.experiment import Experiment
-from mammobench.core.engine.plan import MAX_FITS, Plan, make_tasks
+from mammobench.core.engine.plan import MAX_FITS, Plan
 from mammobench.core.engine.results import Problem, Results
 from mammobench.core.engine.store import Store
 from mammobench.core.engine.tasks import Task, Unit

@@ -64,6 +64,7 @@ CLASSICAL = (
                 words=("lbfgs", "liblinear"),
             ),
         ),
+        space={"C": (1.0, 0.1, 0.01, 0.001, 10.0, 100.0)},
         build=lambda params, setup: _penalised(
             "sklearn.linear_model.LogisticRegression",
             params,
@@ -91,6 +92,7 @@ CLASSICAL = (
                 span=Span(float, 1e-12, 1, log=True),
             ),
         ),
+        space={"smoothing": (1e-9, 0.1, 1.0)},
         build=lambda params, setup: Call("sklearn.naive_bayes.GaussianNB", var_smoothing=params["smoothing"]),
         seconds=lambda rows, columns, params: 0.001 + 1e-8 * rows * columns,
     ),
@@ -110,6 +112,8 @@ CLASSICAL = (
                 span=Span(float, 0, 1),
             ),
         ),
+        space={"shrinkage": (0.0, 0.1, 0.5, 0.9)},
+        on_images={"space": {}},  # shrinking needs the covariance of every pair of pixels
         build=lambda params, setup: Call(
             "sklearn.discriminant_analysis.LinearDiscriminantAnalysis",
             **({"solver": "lsqr", **params} if params["shrinkage"] else {}),
@@ -144,6 +148,7 @@ CLASSICAL = (
                 words=("uniform", "distance"),
             ),
         ),
+        space={"neighbours": (5, 11, 21, 41, 81, 3), "weights": ("uniform", "distance")},
         build=lambda params, setup: Call(
             "sklearn.neighbors.KNeighborsClassifier",
             n_neighbors=params["neighbours"],
@@ -170,6 +175,7 @@ CLASSICAL = (
                 words=("auto", "dual"),
             ),
         ),
+        space={"C": (1.0, 0.1, 0.01, 0.001, 10.0)},
         build=lambda params, setup: _penalised(
             "sklearn.svm.LinearSVC",
             params,
@@ -189,6 +195,7 @@ CLASSICAL = (
         explanation="Finds the flat boundary with the widest margin between the classes. "
         "Only the cases near that boundary shape it.",
         params=(C, CLASS_WEIGHT),
+        space={"C": (1.0, 0.1, 0.01, 10.0)},
         build=lambda params, setup: _penalised("sklearn.svm.SVC", params, kernel="linear"),
         seconds=lambda rows, columns, params: (
             0.002 + rows**2 * (8e-9 + 3e-10 * columns) * max(1, params["C"]) ** 0.5
@@ -216,6 +223,7 @@ CLASSICAL = (
             ),
             CLASS_WEIGHT,
         ),
+        space={"C": (1.0, 0.1, 10.0, 100.0), "gamma": ("scale", 0.001, 0.01, 0.1)},
         build=lambda params, setup: _penalised("sklearn.svm.SVC", params, gamma=params["gamma"]),
         seconds=lambda rows, columns, params: 0.002 + rows**2 * (1e-8 + 4e-10 * columns),
         probabilities=False,
@@ -240,6 +248,8 @@ CLASSICAL = (
             ),
             CLASS_WEIGHT,
         ),
+        # More trees never overfit, so choosing among their counts would only follow noise.
+        space={"depth": ("unlimited", 5), "max_features": ("sqrt", 1)},
         build=lambda params, setup: Call(
             "mammobench.core.methods.estimators.forest.LeanForest",
             n_estimators=params["trees"],
@@ -279,6 +289,7 @@ CLASSICAL = (
                 span=Span(float, 0.01, 100, log=True),
             ),
         ),
+        space={"trees": (100, 50, 25, 200), "depth": (6, 2), "learning_rate": (0.3, 0.05)},
         build=lambda params, setup: Call(
             "xgboost.XGBClassifier",
             n_estimators=params["trees"],

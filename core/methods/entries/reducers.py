@@ -29,6 +29,8 @@ SKETCH_RANK = 128
 MAX_NMF_RANK = SKETCH_RANK // 2  # beyond this, what the sketch leaves out would shape the parts
 MAX_STDA_VECTORS = 32
 TEXTURE_FEATURES = 66
+# A reducer that is fitted again for each count tries fewer of them.
+COUNTS, FEW_COUNTS = (USUAL_COUNT, 2, 10, 20), (USUAL_COUNT, 2, 10)
 _TEXTURE = Call(f"{ESTIMATORS}.texture.TextureFeatures")
 
 VARIANCE = Param(
@@ -120,6 +122,7 @@ KMEANS = Reducer(
     explanation="Groups the training cases into clusters, without their outcomes. "
     "A case's features become its distances to the clusters' centres.",
     params=(RESTARTS,),
+    space={"n_features": FEW_COUNTS},
     build=_kmeans,
     seconds=lambda rows, columns, params: (
         params["restarts"] * (0.001 + 5e-9 * rows * (columns + 20) * (params["n_features"] + 5))
@@ -140,6 +143,7 @@ REDUCERS = (
         explanation="Principal component analysis keeps the directions in which the cases vary most. "
         "It never looks at the outcome, so it can drop a quiet feature that matters.",
         params=(VARIANCE,),
+        space={"n_features": COUNTS},
         build=_pca,
         seconds=lambda rows, columns, params: 0.001 + rows * columns * (2e-8 + 4e-10 * min(rows, columns)),
         diagnostics=lambda pca: {"variance": pca.explained_variance_ratio_},
@@ -155,6 +159,7 @@ REDUCERS = (
             "seconds": _sketch_seconds,
             "max_count": lambda rows, columns: min(rows - 1, columns, SKETCH_RANK),
             "params": (replace(VARIANCE, default=0.9),),
+            "space": {"variance": (0.9, 0.8, 0.7)},
             "default_count": 30,
         },
     ),
@@ -181,6 +186,7 @@ REDUCERS = (
                 span=Span(int, 10, 5000, log=True),
             ),
         ),
+        space={"n_features": FEW_COUNTS},
         build=lambda params, setup: Call(
             "sklearn.decomposition.NMF",
             n_components=params["n_features"],
@@ -201,6 +207,7 @@ REDUCERS = (
                 rank=SKETCH_RANK,
                 random_state=setup.seed,
             ),
+            "space": {"n_features": (30, 10, 60)},
             "seconds": _nmf_seconds,
             "default_count": 30,
             "max_count": lambda rows, columns: min(rows, columns, MAX_NMF_RANK),
@@ -253,6 +260,7 @@ REDUCERS = (
                 words=("logistic", "classifier"),
             ),
         ),
+        space={"n_features": COUNTS},
         # With no count it runs down to one feature, and that one path then serves every count.
         build=lambda params, setup: Call(
             "sklearn.feature_selection.RFE",
@@ -283,6 +291,7 @@ REDUCERS = (
                 span=Span(float, 0.05, 1),
             ),
         ),
+        space={"cutoff": (0.9, 0.7)},
         build=lambda params, setup: Call(
             f"{ESTIMATORS}.table_reducers.CorrelationFilter", cutoff=float(params["cutoff"])
         ),
@@ -309,6 +318,7 @@ REDUCERS = (
             "improving each side in turn. The count is vectors a side, so 10 gives 100 features."
         ),
         inputs=IMAGES,
+        space={"n_features": (10, 3, 5)},
         build=lambda params, setup: Call(f"{ESTIMATORS}.stda.TwoSidedSTDA", n_features=params["n_features"]),
         wants_pictures=True,
         seconds=lambda rows, columns, params: rows * columns * (1.1e-8 + 3e-10 * int(params["n_features"])),
