@@ -4,11 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from mammobench.core.errors import InputError
 from mammobench.core.workspace import close_workspaces, workspace
 from mammobench.pages.widgets.page_change import carry_choices
 from mammobench.pages.widgets.upload_tokens import my_tokens
+from mammobench.pages.widgets.visitor import with_cookie
 
 # Not a Material icon: as a page's icon, the browser would fetch that from Google.
 ICON = (
@@ -43,4 +45,4 @@ async def workers(_: st.App) -> AsyncIterator[None]:
 
 
 # A plain script beside a pages/ folder is skipped when a deep link opens cold; an App is not.
-app = st.App(main, lifespan=workers)
+app = st.App(main, lifespan=workers, middleware=[Middleware(with_cookie)])

@@ -129,6 +129,18 @@ def salt_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def is_deleted(dataset: Dataset) -> bool:
+    """Whether it was read from an upload that is gone. A dataset of two uploads has both their salts."""
+    salts = set(re.findall(r"[0-9a-f]{64}", dataset.salt))
+    return bool(salts and salts - {salt_of(path.name) for path in Area.UPLOADS.folder.glob("*")})
+
+
+def require_present(dataset: Dataset) -> None:
+    """Another tab, or a prefetch, may still hold a deleted upload. Nothing more is computed from it."""
+    if is_deleted(dataset):
+        raise InputError(_GONE)
+
+
 def table_of(token: str) -> Table | None:
     """None for a set of ROIs."""
     with _opened(token) as folder:

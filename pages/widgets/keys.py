@@ -22,6 +22,7 @@ SAVED_PROTOCOL = "saved_protocol"
 SAVED_UPLOAD = "saved_upload"
 OPENED_COMPARISON = "opened_comparison"
 
+VISITOR = "visitor"
 PAGE = "last_page"
 ARRIVING = "arriving"
 LINKED = "linked"

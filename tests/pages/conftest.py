@@ -10,8 +10,9 @@ from tests.pages.browser import ROOT, serving, wait_until
 class Page:
     """A page run without a browser, with ways to read its numbers."""
 
-    def __init__(self, name, **query):
+    def __init__(self, name, visitor="ann", **query):
         self.app = AppTest.from_file(ROOT / "pages" / f"{name}.py", default_timeout=90)
+        self.app.session_state["visitor"] = visitor
         self.app.query_params.update(query)
         self.settle()
 
