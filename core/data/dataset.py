@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -82,6 +82,8 @@ class Cohort:
     truth: np.ndarray  # int8: 1 for the disease, 0 for none, or UNKNOWN
     groups: np.ndarray | None = None  # each case's patient, as a number or text; None where unknown
     case_names: np.ndarray | None = None  # ROIs' relative paths, or row numbers; None for 0, 1, 2, ...
+    lines: np.ndarray | None = None  # where each case is in a user's table, from 1, as notes count
+    ids: Mapping[str, np.ndarray] = field(default_factory=dict)  # its id columns other than the patient's
     source: str = ""  # where the data comes from, with its credit and terms
     synthetic: bool = False
     notes: tuple[str, ...] = ()  # what the reader left out or assumed
@@ -97,6 +99,10 @@ class Cohort:
             return self.case_names[cases]
         start = self.tested.start or 0
         return cases - start * (cases >= start)
+
+    def ids_of(self, cases: np.ndarray, taken: Collection[str]) -> dict[str, np.ndarray]:
+        """The file's own ids of these cases, under headings that are not `taken`."""
+        return {name + " (in the file)" * (name in taken): ids[cases] for name, ids in self.ids.items()}
 
     @property
     def files(self) -> tuple[File, ...]:

@@ -8,6 +8,7 @@ COLUMNS = 60_000  # a whole transcriptome
 CELLS = 40_000_000  # also once each category has a column of its own
 CATEGORIES = 50  # in one column
 UNPACKED_TABLE_BYTES = 1_000_000_000  # of a workbook or a Parquet file
+_OTHER_LINES = 100
 
 UPLOAD_BYTES = 2_000_000_000  # of a ZIP or a folder of ROIs
 UNPACKED_UPLOAD_BYTES = 4_000_000_000
@@ -20,6 +21,12 @@ UPLOAD_PIXELS = 10_000_000_000
 def check(name: str, count: int, limit: int, unit: str, fix: str) -> None:
     if count > limit:
         raise InputError(f"{name} has {count:,} {unit}, over the limit of {limit:,}. {fix}")
+
+
+def check_sheet(name: str, lines: int, columns: int) -> None:
+    """Before the table is found among a file's lines, of which the header and any titles are no rows."""
+    rows = max(lines - _OTHER_LINES, 0)
+    check_shape(name, lines if rows > ROWS or rows * columns > CELLS else rows, columns)
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:

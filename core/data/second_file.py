@@ -111,6 +111,8 @@ def _join(first: Dataset, second: Dataset) -> Joined:
         truth=np.concatenate([first.truth, second.truth]),
         groups=_groups(first, second),
         case_names=np.concatenate([each.names_of(np.arange(len(each))) for each in (first, second)]),
+        lines=None if second.lines is None else np.pad(second.lines, (start, 0)),
+        ids={name: np.pad(ids, (start, 0), constant_values="") for name, ids in second.ids.items()},
         source=" ".join(dict.fromkeys(filter(None, (first.source, second.source)))),
         synthetic=first.synthetic or second.synthetic,
         notes=(*first.notes, *(f"{second.label}: {note}" for note in second.notes)),

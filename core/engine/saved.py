@@ -74,6 +74,9 @@ def origin_of(results: Results) -> dict[str, Any]:
 def to_bytes(results: Results) -> bytes:
     cohort, protocols = results.cohort, list(results.splits)
     arrays = {"truth": cohort.truth} | ({} if cohort.groups is None else {"groups": cohort.patients})
+    # Rows and lines are numbers, and give nothing away. An ROI's path may.
+    places = {"case_names": cohort.case_names if cohort.kind == "table" else None, "lines": cohort.lines}
+    arrays |= {name: numbers for name, numbers in places.items() if numbers is not None}
     for number, splits in enumerate(results.splits.values()):
         arrays |= _ragged(f"splits{number}", [{"train": split.train, "test": split.test} for split in splits])
     outcomes = []
@@ -179,6 +182,7 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
         if not second.pop("has_outcomes", True):  # the first release saved such cases as healthy
             truth[second["start"] :] = UNKNOWN
         about["second"] = Second(**second)
+    about |= {name: arrays[name].reshape(truth.shape) for name in ("case_names", "lines") if name in arrays}
     cohort = Cohort(**about, truth=truth, groups=arrays.get("groups"))
     protocols = [Protocol(**facts) for facts in manifest["protocols"]]
     splits = {

@@ -51,12 +51,20 @@ def case_table(
     return pd.DataFrame(case_columns(cohort, cases, {label: wrong[cases] for label, wrong in calls}))
 
 
+def who_is(cohort: Cohort, cases: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns by which a reader finds these cases in the exports, the notes and her own file."""
+    columns = {"Case": cohort.names_of(cases)}
+    for heading, values in (("Line", cohort.lines), ("Patient", cohort.groups)):
+        if values is not None:
+            columns[heading] = values[cases]
+    return columns | cohort.ids_of(cases, columns)
+
+
 def case_columns(cohort: Cohort, cases: np.ndarray, wrong: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     """Who these cases are and their truth, then under each heading in `wrong` what they were called."""
     classes, truth = np.array([cohort.negative, cohort.positive]), cohort.truth[cases]
     return {
-        "Case": cohort.names_of(cases),
-        **({} if cohort.groups is None else {"Patient": cohort.groups[cases]}),
+        **who_is(cohort, cases),
         "Truth": classes[truth],
         **{heading: classes[truth ^ is_wrong] for heading, is_wrong in wrong.items()},
     }

@@ -34,7 +34,7 @@ def read_workbook(name: str, content: bytes) -> Grid:
     ]
     sheets = (book.get_sheet_by_name(title, load_merged_cells=True) for title in titles)
     sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    limits.check_shape(name, sheet.height, sheet.width)
+    limits.check_sheet(name, sheet.height, sheet.width)
     rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
     for (first, column), (last, _) in sheet.merged_cell_ranges or []:
         # A patient's id is often merged down over her rows, and stored in the first alone.
@@ -64,7 +64,7 @@ def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
         for cell in _CELL.finditer(archive.read(entry)):
             letters.add(cell[1])
             rows = max(rows, int(cell[2]))
-        limits.check_shape(name, rows, max(map(_column_number, letters), default=0))
+        limits.check_sheet(name, rows, max(map(_column_number, letters), default=0))
 
 
 def _column_number(letters: bytes) -> int:

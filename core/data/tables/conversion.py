@@ -11,7 +11,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.words import plural, quoted, some
 
 from .choices import ASKED, NO_GROUP, Choices, propose, rows_with_outcome
-from .ids import patient_ids
+from .ids import own_ids, patient_ids
 from .labels import chosen_labels, listing, outcome_labels, without_commas
 from .table import Column, Table
 
@@ -69,6 +69,8 @@ def to_dataset(table: Table, choices: Choices) -> Dataset:
         truth=np.array([name in positive for name in labels.names], np.int8)[labels.codes],
         groups=groups,
         case_names=rows if len(rows) < len(table) else None,
+        lines=cases.lines,
+        ids=own_ids(table, [name for name in drop if name != group], rows),
         notes=tuple(notes),
         options={name: value for name, value in options.items() if value},
         features=features,

@@ -132,6 +132,12 @@ def _is_serial(column: Column) -> bool:
     return len(names) > _FEW and all(re.fullmatch(r"[A-Za-z][\w.-]*\d[\w.-]*", name) for name in names[:500])
 
 
+def own_ids(table: Table, among: list[str], rows: np.ndarray) -> dict[str, np.ndarray]:
+    """Those columns that name the cases, exactly as written, so that scores can be joined to the file."""
+    named = [name for name in among if id_kind(table, table.places[name])]
+    return {name: table.column(name).cells.take(rows).to_numpy(zero_copy_only=False) for name in named}
+
+
 def patient_ids(column: Column, lines: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Each row's patient, and notes. Plain whole numbers sort as numbers; 007 stays text and is not 7."""
     labels = column.labels(BLANKS)

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mammobench.core.data import limits
 from mammobench.core.errors import InputError
 from mammobench.core.words import plural, quoted, some
 
@@ -74,6 +75,7 @@ def to_table(name: str, grid: Grid, known: Header | None = None) -> Table:
         raise InputError(f"{name} has no rows of data. Give a table with a row for each case.")
     filled = sheet.filled[:, rows]
     places = [place for place, used in enumerate(filled.any(axis=1)) if used or (names and names[place])]
+    limits.check_shape(name, len(rows), len(places))
     if len(places) < 2:
         raise InputError(
             f"{name} has only one column, which starts with {quoted(sheet.row(rows[0])[places[0]])}. "

@@ -10,7 +10,7 @@ from mammobench.core.words import plural, quoted, some
 
 from .choices import propose, rows_with_outcome
 from .conversion import attributes, numbers_of, stray_words, without_outcome
-from .ids import NO_ID, id_kind, patient_ids
+from .ids import NO_ID, id_kind, own_ids, patient_ids
 from .labels import disease_among, find_outcome, listing, outcome_labels, side_of
 from .layout import unnamed
 from .table import Column, Table, key_of, words_of
@@ -62,6 +62,8 @@ def match_table(table: Table, first: Dataset) -> Dataset:
         truth=truth,
         groups=groups,
         case_names=rows if len(rows) < len(table) else None,
+        lines=cases.lines,
+        ids=own_ids(table, [name for name in others if name not in (target, group)], rows),
         notes=(*notes, *about_ids),
         features=features,
         feature_names=first.feature_names,

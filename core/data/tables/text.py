@@ -71,7 +71,7 @@ def _cells(name: str, line: str, delimiter: str, quote: str) -> list[str]:
 def _split(name: str, text: str, delimiter: str, quote: str, width: int) -> Grid:
     """Arrow splits the rows of the usual width, which is fast, and hands over the others."""
     line_count = text.count("\n") + (not text.endswith("\n"))
-    limits.check_shape(name, line_count, width)
+    limits.check_sheet(name, line_count, width)
     others: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
@@ -111,7 +111,7 @@ def _split(name: str, text: str, delimiter: str, quote: str, width: int) -> Grid
 def _merged(name: str, columns: list[pa.ChunkedArray], ragged: dict[int, list[str]]) -> list[pa.ChunkedArray]:
     usual, height = len(columns), len(columns[0]) + len(ragged)
     width = max(usual, *map(len, ragged.values()))
-    limits.check_shape(name, height, width)
+    limits.check_sheet(name, height, width)
     header = ragged.get(0, [])
     # R leaves the heading of its row names out, where pandas leaves it blank.
     if len(header) == usual - 1 > 1 and not any(re.match(ANY_NUMBER, cell) for cell in header):
