@@ -35,6 +35,7 @@ DEPTH = Param(
     default=6,
     span=Span(int, 1, 20),
 )
+SVM_STEPS = 200_000_000  # the hardest fit in the published studies, on unscaled WDBC, takes 118 million
 
 
 def _penalised(path: str, params: Params, **more: Any) -> Call:
@@ -196,7 +197,9 @@ CLASSICAL = (
         "Only the cases near that boundary shape it.",
         params=(C, CLASS_WEIGHT),
         space={"C": (1.0, 0.1, 0.01, 10.0)},
-        build=lambda params, setup: _penalised("sklearn.svm.SVC", params, kernel="linear"),
+        build=lambda params, setup: _penalised(
+            "mammobench.core.methods.estimators.svm.LimitedSVC", params, kernel="linear", max_iter=SVM_STEPS
+        ),
         seconds=lambda rows, columns, params: (
             0.002 + rows**2 * (8e-9 + 3e-10 * columns) * max(1, params["C"]) ** 0.5
         ),
@@ -224,7 +227,9 @@ CLASSICAL = (
             CLASS_WEIGHT,
         ),
         space={"C": (1.0, 0.1, 10.0, 100.0), "gamma": ("scale", 0.001, 0.01, 0.1)},
-        build=lambda params, setup: _penalised("sklearn.svm.SVC", params, gamma=params["gamma"]),
+        build=lambda params, setup: _penalised(
+            "sklearn.svm.SVC", params, gamma=params["gamma"], max_iter=SVM_STEPS
+        ),
         seconds=lambda rows, columns, params: 0.002 + rows**2 * (1e-8 + 4e-10 * columns),
         probabilities=False,
     ),
