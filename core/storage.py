@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from enum import StrEnum
@@ -40,8 +40,10 @@ class Area(StrEnum):
     DOWNLOADS = "downloads"
     SAVED = "saved"
     RESULTS = "results"
+    RUNS = "runs"
     SCRATCH = "scratch"
     REDUCTIONS = "scratch/reductions"
+    ARRAYS = "scratch/arrays"
     PIXELS = "scratch/pixels"
     STAGING = "scratch/staging"
     DRAFTS = "scratch/staging/drafts"
@@ -114,12 +116,15 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} cannot be written, for lack of permission. Choose another place.")
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """A file that the user named."""
+def write_file(path: Path, content: bytes | Iterable[bytes]) -> None:
+    """A file that the user named, from its bytes or their pieces."""
     is_stream = path.exists() and not path.is_file()  # such as /dev/stdout
     try:
-        with nullcontext(path) if is_stream else replacing(path.resolve()) as target:
-            target.write_bytes(content)
+        with (
+            nullcontext(path) if is_stream else replacing(path.resolve()) as target,
+            target.open("wb") as file,
+        ):
+            file.writelines([content] if isinstance(content, bytes) else content)
     except OSError as error:
         raise InputError(f"{path} cannot be written ({error.strerror}). Choose another place.") from error
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mammobench.core.analysis.compare.exports import score_table, split_table
+from mammobench.core.analysis.compare.exports import score_parts, split_table
 from mammobench.core.analysis.compare.headline import conditions, describe, headline
 from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, remarks
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
@@ -17,7 +17,7 @@ from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import Reading
 from mammobench.core.data.registry import load
 from mammobench.core.data.second_file import findings_of, with_second
-from mammobench.core.data.tables.writer import to_csv
+from mammobench.core.data.tables.writer import csv_pieces, to_csv
 from mammobench.core.engine import saved
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.jobs.job import Job
@@ -87,12 +87,14 @@ def _checked_request(dataset: Dataset, outputs: Collection[str], by: str | None)
     return grouping(dataset, by) if by else None
 
 
-def _content(name: str, results: Results, table: pd.DataFrame, metric: str, by: Grouping | None) -> bytes:
+def _content(
+    name: str, results: Results, table: pd.DataFrame, metric: str, by: Grouping | None
+) -> bytes | Iterable[bytes]:
     match name:
         case "splits":
             return to_csv(split_table(results))
         case "scores":
-            return to_csv(score_table(results))
+            return csv_pieces(score_parts(results))
         case "subgroups" if by:
             return to_csv(subgroup_table(results, table, by))
         case "save":

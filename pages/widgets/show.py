@@ -12,7 +12,7 @@ import streamlit as st
 
 from mammobench.core.analysis.compare.headline import Headline, describe
 from mammobench.core.data.dataset import Cohort
-from mammobench.core.data.tables.writer import to_csv
+from mammobench.core.data.tables.writer import csv_pieces
 from mammobench.core.engine.settings import OPTIONS
 from mammobench.core.errors import InputError
 from mammobench.core.options import respelled
@@ -77,11 +77,13 @@ def tabs(views: Mapping[str, Callable[[], object]], key: str) -> None:
                 draw()
 
 
-def csv_button(label: str, table: Callable[[], pd.DataFrame], name: str, **style: Any) -> None:
-    """The table is made only on a click."""
+def csv_button(
+    label: str, table: Callable[[], pd.DataFrame | Iterator[pd.DataFrame]], name: str, **style: Any
+) -> None:
+    """The table is made only on a click. A large one may come in parts."""
     st.download_button(
         label,
-        lambda: to_csv(table()),
+        lambda: b"".join(csv_pieces([made] if isinstance(made := table(), pd.DataFrame) else made)),
         f"{name}.csv",
         "text/csv",
         key=f"download {name}",

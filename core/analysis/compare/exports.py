@@ -1,5 +1,7 @@
 """The per-split and per-case tables."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -34,7 +36,12 @@ def split_table(results: Results) -> pd.DataFrame:
 
 def score_table(results: Results) -> pd.DataFrame:
     """A row for each finished combination, split and test case."""
-    cohort, frames = results.cohort, []
+    return pd.concat(score_parts(results), ignore_index=True)
+
+
+def score_parts(results: Results) -> Iterator[pd.DataFrame]:
+    """`score_table`, a combination at a time, since the whole can be larger than the memory."""
+    cohort = results.cohort
     outcomes = cohort.truth.astype(int) if cohort.has_outcomes else np.full(len(cohort), pd.NA)
     for outcome in results.finished():
         held_out = gather(results, outcome.combination.protocol, [outcome])
@@ -46,9 +53,8 @@ def score_table(results: Results) -> pd.DataFrame:
             "score": held_out.scores[0],
             "predicted": held_out.predicted[0].astype(int),
         }
-        frames.append(pd.DataFrame(columns | _about(results)))
-    if not frames:
-        return pd.DataFrame(
+        yield pd.DataFrame(columns | _about(results))
+    if not results.finished():
+        yield pd.DataFrame(
             columns=[*NAMING, "split", "case", "group", "truth", "score", "predicted", *_about(results)]
         )
-    return pd.concat(frames, ignore_index=True)

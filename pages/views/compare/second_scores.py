@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mammobench.core.analysis.compare.exports import score_table
+from mammobench.core.analysis.compare.exports import score_parts
 from mammobench.core.analysis.compare.second_file import overlap
 from mammobench.core.data.second_file import findings_of
 from mammobench.core.engine.results import Results
@@ -41,7 +41,7 @@ def show_scores(results: Results) -> None:
     show_problems(table)
     if not done:
         return
-    show.csv_button("Scores", lambda: score_table(results), "scores", type="primary")
+    show.csv_button("Scores", lambda: score_parts(results), "scores", type="primary")
     shown = {"Case": cohort.names_of(split.test[:PREVIEW_ROWS])}
     if cohort.groups is not None:
         shown["Patient"] = cohort.groups[split.test[:PREVIEW_ROWS]]

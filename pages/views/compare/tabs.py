@@ -5,7 +5,7 @@ import pandas as pd
 import streamlit as st
 
 from mammobench.core.analysis.compare import views
-from mammobench.core.analysis.compare.exports import score_table, split_table
+from mammobench.core.analysis.compare.exports import score_parts, split_table
 from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.headline import duel
 from mammobench.core.analysis.compare.leaderboard import finished_rows
@@ -130,7 +130,7 @@ def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
         show.csv_button(
             "Per split", lambda: split_table(results), "splits", help="Each split's metrics and fit time."
         )
-        show.csv_button("Per case", lambda: score_table(results), "scores", help="Every held-out score.")
+        show.csv_button("Per case", lambda: score_parts(results), "scores", help="Every held-out score.")
         st.download_button(
             "Saved comparison",
             lambda: saved.to_bytes(results),
