@@ -10,6 +10,11 @@ def spell(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
+def counted(count: float) -> str:
+    """A count, or a mean of counts to one decimal: 200, or 200.5."""
+    return f"{count:,.1f}".removesuffix(".0")
+
+
 def plural(count: float, noun: str, nouns: str = "") -> str:
     return f"{count:,.0f} {noun if round(count) == 1 else nouns or noun + 's'}"
 

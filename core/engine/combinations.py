@@ -94,9 +94,12 @@ def why_impossible(experiment: Experiment, combination: Combination) -> str | No
         return f"{classifier.label} reads the pixels, so it takes no reducer."
     if (ranker := ranker_of(combination)) and not catalogue.classifier(ranker.name).ranks_features:
         return f"{classifier.label} cannot rank features for {reducer.label}. Rank with logistic instead."
+    cases = experiment.training_cases(combination.protocol)
+    most = catalogue.reducer(reducer.name, kind).max_count(cases, experiment.dataset.n_columns)
+    if combination.n_features and combination.n_features > most:
+        return f"{reducer.label} gives at most {most} features from {cases} training cases."
     if name := classifier.fewest_cases:
         needed = int(combination.classifier.params[name])
-        cases = min(len(split.train) for split in experiment.splits[combination.protocol])
         if cases < needed:
             return (
                 f"{classifier.label} needs {needed} {name}, but has only {cases} training cases. Use fewer."

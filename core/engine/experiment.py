@@ -35,7 +35,11 @@ class Experiment:
 
     @property
     def fewest_training_cases(self) -> int:
-        return min(len(split.train) for splits in self.splits.values() for split in splits)
+        return min(map(self.training_cases, self.protocols))
+
+    def training_cases(self, protocol: Protocol) -> int:
+        """In its smallest training part."""
+        return min(len(split.train) for split in self.splits[protocol])
 
     def _default_reducers(self) -> tuple[str, ...]:
         """The cheap reducers, and for a network that reads pixels, none."""
@@ -63,7 +67,8 @@ class Experiment:
     def _check_features(self) -> None:
         if not self.settings.features:
             return
-        columns, rows = self.dataset.n_columns, self.fewest_training_cases
+        # A count that only some of the protocols can give is skipped in the others.
+        columns, rows = self.dataset.n_columns, max(map(self.training_cases, self.protocols))
         entries = [catalogue.reducer(name, self.dataset.kind) for name in self.reducers]
         counted = [entry for entry in entries if entry.default_count and self.dataset.kind in entry.inputs]
         for entry in counted or entries:

@@ -39,8 +39,14 @@ X, y, patients = X[complete], y[complete], patients[complete]"""
 _EVALUATE = """\
 counts, aucs = np.zeros((2, 2)), []
 for train, test in splits:
-    fitted = clone(model).fit(X[train], y[train])
-    scores = fitted.{scoring}
+    fitted, inputs = clone(model), X[train]
+    if len(fitted) > 1:
+        inputs = fitted[:-1].fit_transform(inputs, y[train])
+    if np.ptp(inputs, axis=0).any():
+        fitted[-1].fit(inputs, y[train])
+        scores = fitted.{scoring}
+    else:  # the classifier's inputs never vary, so every case gets the majority's answer
+        scores = np.full(len(test), y[train].mean(){centring})
     counts += confusion_matrix(y[test], scores > {threshold}, labels=[0, 1])
     if len(set(y[test])) == 2:
         aucs.append(roc_auc_score(y[test], scores))
@@ -100,6 +106,7 @@ def script(plan: Plan, combination: Combination) -> str:
     evaluation = _EVALUATE.format(
         scoring="predict_proba(X[test])[:, 1]" if probabilities else "decision_function(X[test])",
         threshold=0.5 if probabilities else 0,
+        centring="" if probabilities else " - 0.5",
         per_repeat=f" / {repeats}  # the mean of the repeats" if repeats > 1 else "",
     )
     blocks = [

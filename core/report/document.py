@@ -65,15 +65,17 @@ class Section:
     subgroups: Subgroups | None
 
 
-def to_html(results: Results, metric: str = "accuracy", by: Grouping | None = None) -> str:
-    """With `by`, it also shows the best method in each subgroup."""
+def to_html(
+    results: Results, metric: str = "accuracy", by: Grouping | None = None, of: int | None = None
+) -> str:
+    """With `by`, it also shows a method in each subgroup: the best, or that at place `of` in the results."""
     require_outcomes(results.cohort, "A report")
     table, origin, cohort = leaderboard(results, metric), origin_of(results), results.cohort
     options = ["--metric", metric] * (metric != "accuracy") + ([f"--by={by.spelled}"] if by else [])
     return _template().render(
         cohort=cohort,
         context=" · ".join([describe(cohort), *conditions(results)]),
-        sections=[_section(results, table, protocol, metric, by) for protocol in results.splits],
+        sections=[_section(results, table, protocol, metric, by, of) for protocol in results.splits],
         headings=headings(metric),
         unfinished=(table["status"] == "pending").any(),
         findings=findings_of(cohort),
@@ -101,9 +103,15 @@ def _without_folders(note: str, cohort: Cohort) -> str:
 
 
 def _section(
-    results: Results, table: pd.DataFrame, protocol: Protocol, metric: str, by: Grouping | None
+    results: Results,
+    table: pd.DataFrame,
+    protocol: Protocol,
+    metric: str,
+    by: Grouping | None,
+    of: int | None,
 ) -> Section:
     table = table[table["protocol"] == protocol.label]
+    split_up = table.loc[[of]] if of in finished_rows(table).index else table
     return Section(
         protocol.label,
         headline(table, results.cohort, protocol, metric),
@@ -111,7 +119,7 @@ def _section(
         ranked_rows(table, metric),
         [(status, ", ".join(methods), note) for status, methods, note in remarks(table)],
         _figures(results, table, metric),
-        _subgroups(results, table, metric, by) if by and results.finished(protocol) else None,
+        _subgroups(results, split_up, metric, by) if by and results.finished(protocol) else None,
     )
 
 

@@ -97,3 +97,12 @@ def test_settings_build_the_same_experiment():
         Settings.of(test_size=[0.2, 0.4], repeats=3, features=[2, 3], params={"knn.neighbours": [1, 3]}),
     )
     assert Plan(Experiment(wbc(), first.settings)).key == Plan(first).key
+
+
+def test_a_count_that_only_the_smaller_training_sets_cannot_give_is_skipped_there(run_here):
+    asked = {"reducers": "pca", "classifiers": "lda", "features": [2, 30], "folds": 2}
+    outcomes = run_here(wdbc(), **asked, train_fraction=[0.05, 1]).outcomes
+    assert [each.status for each in outcomes] == ["ok", "skipped", "ok", "ok"]
+    assert outcomes[1].note == "PCA gives at most 14 features from 14 training cases."
+    with pytest.raises(InputError, match="a split has only 14 training cases"):
+        run_here(wdbc(), **asked, train_fraction=0.05)

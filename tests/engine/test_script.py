@@ -77,6 +77,10 @@ def test_every_classifier(check, users_table):
     check(users_table, reducers="none", folds=2, params=FEW_TREES)
 
 
+def test_features_that_never_vary_give_the_majoritys_answer(check, users_table):
+    check(users_table, reducers="kmeans-label", classifiers=["lda", "linear-svc"], features=1, folds=2)
+
+
 def test_a_classifier_ranks_for_rfe(check, users_table):
     classifiers = ["random-forest", "xgboost"]
     params = FEW_TREES | {"rfe.ranker": "classifier", "random-forest.class_weight": "balanced"}

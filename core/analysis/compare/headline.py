@@ -11,7 +11,7 @@ from mammobench.core.analysis.stats.resampling import HeadToHead
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
-from mammobench.core.words import plural, spell
+from mammobench.core.words import counted, plural, spell
 
 from .leaderboard import BASELINE
 from .second_file import left_out
@@ -38,16 +38,16 @@ def describe(cohort: Cohort) -> str:
         count, patients = len(cohort.truth[part]), len(np.unique(cohort.patients[part]))
         return plural(count, "case") + f" of {plural(patients, 'patient')}" * (patients < count)
 
-    def counted(part: slice) -> str:
+    def with_disease(part: slice) -> str:
         return f"{cases(part)}, {int(cohort.truth[part].sum()):,} {positive} (the positive class)"
 
     first, tested = cohort.files[0], cohort.files[-1]
     if not cohort.has_own_split:
-        return f"{first.label}: {counted(first.cases)}"
+        return f"{first.label}: {with_disease(first.cases)}"
     trained = f"Trained on {first.label}"
     if not cohort.has_outcomes:
-        return f"{trained}: {counted(first.cases)}; applied to {tested.label}: {cases(tested.cases)}"
-    return f"{trained}: {cases(first.cases)}; tested on {tested.label}: {counted(tested.cases)}"
+        return f"{trained}: {with_disease(first.cases)}; applied to {tested.label}: {cases(tested.cases)}"
+    return f"{trained}: {cases(first.cases)}; tested on {tested.label}: {with_disease(tested.cases)}"
 
 
 def conditions(results: Results) -> list[str]:
@@ -81,10 +81,9 @@ def _is_word(label: str) -> bool:
 def finds(row: pd.Series, cohort: Cohort, protocol: Protocol) -> str:
     """Such as "finds 204 of 212 cancers, with 5 false alarms"."""
     if protocol.tests_every_case:
-        text = f"finds {row['tp']:,.0f} of {row['tp'] + row['fn']:,.0f} {diseased(cohort)}"
-        return f"{text}, with {plural(row['fp'], 'false alarm')}" + (
-            " on average" if protocol.repeats > 1 else ""
-        )
+        text = f"finds {counted(row['tp'])} of {counted(row['tp'] + row['fn'])} {diseased(cohort)}"
+        alarms = f"{(count := counted(row['fp']))} false alarm{'s' * (count != '1')}"
+        return f"{text}, with {alarms}" + " on average" * (protocol.repeats > 1)
     # Each split tests only some cases, so counts would not be the dataset's.
     return (
         f"finds {METRICS['sensitivity'].show(row['sensitivity'])} of {diseased(cohort)}, "
