@@ -24,6 +24,20 @@ def digest_arrays(*arrays: np.ndarray) -> str:
     return digest.hexdigest()
 
 
+def linked(*groupings: np.ndarray) -> np.ndarray:
+    """Sets that keep together whatever any grouping does, numbered from 0 in the order of the first's ids."""
+    sets, *others = numbered = [np.unique(each, return_inverse=True)[1] for each in groupings]
+    while others:
+        before = sets
+        for grouping in numbered:
+            lowest = np.full(len(sets), len(sets))
+            np.minimum.at(lowest, grouping, sets)
+            sets = lowest[grouping]
+        if np.array_equal(sets, before):
+            break
+    return np.unique(sets, return_inverse=True)[1]
+
+
 @dataclass(frozen=True, eq=False)
 class Pixels:
     """Some rows of a `.npy` stack of uint16 ROIs. Workers map the file, so this is cheap to send."""
@@ -81,6 +95,7 @@ class Cohort:
     negative: str
     truth: np.ndarray  # int8: 1 for the disease, 0 for none, or UNKNOWN
     groups: np.ndarray | None = None  # each case's patient, as a number or text; None where unknown
+    copies: np.ndarray | None = None  # a number for each case, which its copies share; None if there are none
     case_names: np.ndarray | None = None  # ROIs' relative paths, or row numbers; None for 0, 1, 2, ...
     lines: np.ndarray | None = None  # where each case is in a user's table, from 1, as notes count
     ids: Mapping[str, np.ndarray] = field(default_factory=dict)  # its id columns other than the patient's
@@ -133,10 +148,12 @@ class Cohort:
 
     @cached_property
     def patients(self) -> np.ndarray:
-        """Each case's patient, numbered from 0 in the order of the ids. A case with no id is its own."""
-        if self.groups is None:
-            return np.arange(len(self))
-        return np.unique(self.groups, return_inverse=True)[1]
+        """Each case's patient, numbered from 0 in the order of the ids. A case with no id is its own.
+
+        Patients who share a copy count as one, so that no split parts them.
+        """
+        own = np.arange(len(self)) if self.groups is None else self.groups
+        return linked(own) if self.copies is None else linked(own, self.copies)
 
     @cached_property
     def has_repeated_patients(self) -> bool:

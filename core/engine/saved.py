@@ -74,6 +74,7 @@ def origin_of(results: Results) -> dict[str, Any]:
 def to_bytes(results: Results) -> bytes:
     cohort, protocols = results.cohort, list(results.splits)
     arrays = {"truth": cohort.truth} | ({} if cohort.groups is None else {"groups": cohort.patients})
+    arrays |= {} if cohort.copies is None else {"copies": cohort.copies}
     # Rows and lines are numbers, and give nothing away. An ROI's path may.
     places = {"case_names": cohort.case_names if cohort.kind == "table" else None, "lines": cohort.lines}
     arrays |= {name: numbers for name, numbers in places.items() if numbers is not None}
@@ -183,7 +184,7 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
             truth[second["start"] :] = UNKNOWN
         about["second"] = Second(**second)
     about |= {name: arrays[name].reshape(truth.shape) for name in ("case_names", "lines") if name in arrays}
-    cohort = Cohort(**about, truth=truth, groups=arrays.get("groups"))
+    cohort = Cohort(**about, truth=truth, groups=arrays.get("groups"), copies=arrays.get("copies"))
     protocols = [Protocol(**facts) for facts in manifest["protocols"]]
     splits = {
         protocol: tuple(Split(**part) for part in parts[f"splits{number}"])
