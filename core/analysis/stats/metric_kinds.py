@@ -54,6 +54,8 @@ class Metric(ABC):
     caveat: str = ""  # what to bear in mind when methods are ranked by it
     spoken: str = ""  # its label within a sentence, if that keeps a capital
     share: bool = False  # is shown in per cent
+    one_sided: bool = False  # can be made perfect by flagging nearly everyone, or nearly no one
+    needs_probabilities: bool = False  # so it is undefined for margins
     sign: int = 1  # -1 where lower is better
     bounds: tuple[float, float] = (0, 1)
     # About how many patients it rests on, so that one of them moves it by 1 / this.
@@ -147,7 +149,6 @@ class FromScores(Metric):
 
     # Of truth (cases,), scores (cases,) and weights (weightings, cases); it gives (weightings,).
     function: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-    needs_probabilities: bool = False  # so it is undefined for margins
 
     def by_split(self, held_out: HeldOut) -> np.ndarray:
         return self._weighed(held_out, np.ones((1, len(held_out.truth))))[:, :, 0]

@@ -12,6 +12,7 @@ from .held_out import HeldOut, effective_number, ratio
 from .intervals import Interval, Z, auc_interval, interval_widening, share_interval
 from .metric_kinds import Counts, FromCounts, FromPlacements, Metric, counts
 
+RARE = 0.25  # with a smaller class, ignoring it altogether gives a fine accuracy
 _TRADE_OFF = "A method can buy one of sensitivity and specificity with the other, so read both."
 
 METRICS: dict[str, Metric] = {
@@ -30,6 +31,7 @@ METRICS: dict[str, Metric] = {
         help="The share of cases with the disease that were found.",
         undefined="no case with the disease was tested",
         caveat=_TRADE_OFF,
+        one_sided=True,
         function=lambda tp, fp, tn, fn: ratio(tp, tp + fn),
         share=True,
         patients=lambda tally: effective_number(tally.tests[1]),
@@ -41,6 +43,7 @@ METRICS: dict[str, Metric] = {
         help="The share of cases without the disease that were cleared.",
         undefined="no case without the disease was tested",
         caveat=_TRADE_OFF,
+        one_sided=True,
         function=lambda tp, fp, tn, fn: ratio(tn, tn + fp),
         share=True,
         patients=lambda tally: effective_number(tally.tests[0]),
@@ -67,6 +70,7 @@ METRICS: dict[str, Metric] = {
         help="The share of cases called positive that have the disease.",
         undefined="no case was called positive",
         function=lambda tp, fp, tn, fn: ratio(tp, tp + fp),
+        one_sided=True,
         share=True,
         patients=lambda tally: effective_number(tally.hits[:, 1] + tally.tests[0] - tally.hits[:, 0]),
     ),
@@ -75,6 +79,7 @@ METRICS: dict[str, Metric] = {
         help="The share of cases called negative that are free of the disease.",
         undefined="no case was called negative",
         function=lambda tp, fp, tn, fn: ratio(tn, tn + fn),
+        one_sided=True,
         share=True,
         patients=lambda tally: effective_number(tally.hits[:, 0] + tally.tests[1] - tally.hits[:, 1]),
     ),
@@ -102,6 +107,19 @@ INTERVAL_COLUMNS = tuple(f"{name}_{end}" for name in HEADLINE_METRICS for end in
 def check_metric(name: str) -> None:
     if name not in METRICS:
         raise unknown_name("metric", name, METRICS)
+
+
+def has_rare_class(truth: np.ndarray) -> bool:
+    """Among the cases whose outcome is known."""
+    sizes = np.count_nonzero(truth == 0), np.count_nonzero(truth == 1)
+    return 0 < min(sizes) < RARE * sum(sizes)
+
+
+def ranking_metric(asked: str | None, truth: np.ndarray) -> str:
+    """The one asked for, or else accuracy, or the AUC where accuracy would mislead."""
+    name = asked or ("auc" if has_rare_class(truth) else "accuracy")
+    check_metric(name)
+    return name
 
 
 def shown_with(name: str) -> list[str]:
