@@ -8,7 +8,7 @@ from starlette.middleware import Middleware
 
 from mammobench.core.errors import InputError
 from mammobench.core.workspace import close_workspaces, workspace
-from mammobench.pages.widgets.page_change import carry_choices
+from mammobench.pages.widgets import address
 from mammobench.pages.widgets.upload_tokens import my_tokens
 from mammobench.pages.widgets.visitor import with_cookie
 
@@ -31,9 +31,9 @@ def main() -> None:
         st.Page("pages/mammograms.py", title="Mammograms", icon=":material/radiology:"),
     ]
     page = st.navigation(pages, position="top")
-    carry_choices(page.url_path)
-    my_tokens()  # so that a reload finds the uploads on the pages with no dataset list too
-    page.run()
+    with address.followed(page.url_path):
+        my_tokens()  # so that a reload finds the uploads on the pages with no dataset list too
+        page.run()
 
 
 @asynccontextmanager

@@ -5,12 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from mammobench.core.analysis.compare.headline import held_fixed
+from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.pages.views.compare import tabs
 from mammobench.pages.views.compare.leaderboard import show_leaderboard
 from mammobench.pages.views.compare.second_scores import show_overlap, show_scores
 from mammobench.pages.views.compare.subgroups import show_subgroups
 from mammobench.pages.views.compare.summary import view_of
-from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets import address, keys, show
 from mammobench.pages.widgets.board import board, choose_metric, show_problems
 from mammobench.pages.widgets.live import Request, results_of
 from mammobench.pages.widgets.origin import show_origin
@@ -18,7 +19,7 @@ from mammobench.pages.widgets.sidebar import begin_request
 from mammobench.pages.widgets.source import open_saved_file
 
 
-@st.fragment
+@address.fragment
 def compare(finish_request: Callable[[], Request]) -> None:
     """A fragment with the sliders in it, so that moving one leaves the rest of the sidebar alone."""
     with show.plain_errors():
@@ -31,7 +32,7 @@ def compare(finish_request: Callable[[], Request]) -> None:
     table, view = board(results, metric), view_of(results, metric)
     with top:
         saved = ["saved results"] if results.origin else []
-        show.context(results.cohort, *held_fixed(results), *saved)
+        show.context(cases_used(results), *held_fixed(results), *saved)
         show.answer(*view.answer)
         show_overlap(results)
     show.chart(view.figure, view.grid, "heat-map", view.caption)

@@ -32,7 +32,7 @@ mode = st.sidebar.segmented_control(
 entry = choose_entry(disabled=mode == ADD)
 if mode == ADD:
     add_your_own()
-    st.stop()
+    show.stop()
 if entry.token:
     with st.sidebar:
         delete_button(entry.token)

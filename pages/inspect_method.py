@@ -7,6 +7,7 @@ import streamlit as st
 
 from mammobench.core.analysis.compare.headline import baseline_in_words, held_fixed
 from mammobench.core.analysis.compare.leaderboard import BASELINE
+from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.inspect import thresholds
 from mammobench.core.analysis.inspect.subject import Subject
@@ -16,7 +17,7 @@ from mammobench.pages.views.inspect.cases import show_mistakes
 from mammobench.pages.views.inspect.choice import choose_subject, choose_threshold
 from mammobench.pages.views.inspect.learned import show_learned
 from mammobench.pages.views.inspect.tabs import show_script
-from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets import address, keys, show
 from mammobench.pages.widgets.board import board
 from mammobench.pages.widgets.live import Request, results_of
 from mammobench.pages.widgets.origin import show_origin
@@ -29,7 +30,7 @@ TERMS = (
 )
 
 
-@st.fragment
+@address.fragment
 def show_subject(request: Request, subject: Subject) -> None:
     """A fragment, so that the threshold redraws this and leaves the sidebar and the engine alone."""
     top = st.container()
@@ -63,7 +64,7 @@ with show.plain_errors():
     results = results_of(request, prefetch=True)
     require_outcomes(results.cohort, "This page")
 
-show.context(results.cohort, *held_fixed(results))
+show.context(cases_used(results), *held_fixed(results))
 if subject := choose_subject(results):
     show_subject(request, subject)
 show_origin(results)

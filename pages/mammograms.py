@@ -20,7 +20,7 @@ badge = ":orange-badge[Synthetic] " if collection.synthetic else ""
 st.caption(badge + show.plain(f"{matching} · {collection.source}"))
 if not cases:
     show.answer("No case matches this search.", "Remove a condition in the sidebar.")
-    st.stop()
+    show.stop()
 if selection.evaluation:
     show.answer(selection.evaluation.headline(rate), selection.remark)
 else:

@@ -4,6 +4,8 @@ import streamlit as st
 
 from mammobench.core.analysis.compare.headline import baseline_in_words, held_fixed
 from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
+from mammobench.core.analysis.compare.narrow import cases_used
+from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.compare.sweep import sweep_headline
 from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS
 from mammobench.core.engine.command import command_for
@@ -14,7 +16,7 @@ from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, choose_metric, show_problems, swept
 from mammobench.pages.widgets.live import results_of
 from mammobench.pages.widgets.origin import show_origin
-from mammobench.pages.widgets.source import choose_source
+from mammobench.pages.widgets.sidebar import choose_source
 
 with show.plain_errors():
     source = choose_source()
@@ -25,7 +27,8 @@ with show.plain_errors():
             "Choose a dataset that is not a saved comparison.",
         )
         show_origin(source)
-        st.stop()
+        show.stop()
+    require_outcomes(source, "A sweep")
     with st.sidebar:
         sweep = choose_sweep(source)
     results = results_of(sweep.request, prefetch=True)
@@ -41,7 +44,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 table = swept(results, axes)
 with top:
-    show.context(results.cohort, *held_fixed(results))
+    show.context(cases_used(results), *held_fixed(results))
     unfinished = (table["status"] == "pending").any()
     if said := sweep_headline(table, axes, metric):
         terms = f"**{METRICS[metric].label}.** {METRICS[metric].help}\n\n{INTERVAL_HELP}"

@@ -12,7 +12,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.pages.widgets import keys
 from mammobench.pages.widgets.live import Request
-from mammobench.pages.widgets.sidebar import choose_details, choose_methods, choose_sizes
+from mammobench.pages.widgets.sidebar import begin_sizes, choose_details, choose_methods
 
 MAX_POINTS = 32
 MAX_CELLS_A_SIDE = 10
@@ -27,23 +27,26 @@ class Sweep:
 
 def choose_sweep(dataset: Dataset) -> Sweep:
     varied = st.container()  # first in the sidebar, though its choices depend on the methods
-    methods = choose_methods(dataset, keys.SWEEP_PREFIX, FIRST_METHODS[dataset.kind])
+    methods = choose_methods(dataset, FIRST_METHODS[dataset.kind])
     with varied:
         axes = _choose_axes(dataset, [*methods["reducers"], *methods["classifiers"]])
         most = MAX_POINTS if len(axes) == 1 else MAX_CELLS_A_SIDE
         values = [_thinned(_choose_range(axis), most) for axis in axes]
         if len(axes) == 2:
             methods = _one_method(dataset, methods, axes)
-    sizes = choose_sizes(dataset, [axis.name for axis in axes])
-    settings = choose_details(dataset, Settings.of(**methods, **sizes))
+    scheme, sliders = begin_sizes(dataset, [axis.name for axis in axes])
+    decided = [name for axis in axes for name in axis.decides]
+    settings = choose_details(dataset, Settings.of(**methods, **scheme), decided)
     for axis, chosen in zip(axes, values, strict=True):
         own = [name for name in axis.params if name.split(".")[0] in settings.methods]
         settings = replace(axis, params=tuple(own)).apply(settings, chosen)
-    return Sweep(Request(dataset, settings), axes)
+    return Sweep(Request(dataset, sliders(settings)), axes)
 
 
 def _choose_axes(dataset: Dataset, methods: list[str]) -> tuple[Axis, ...]:
     axes = {axis.label: axis for axis in axes_for(dataset, methods)}
+    if not axes:
+        raise InputError("Nothing can vary here. Add a method that has a parameter.")
     help_ = "The list also holds every numeric parameter of the methods chosen below."
     first = axes[st.selectbox("Vary", list(axes), key=keys.AXIS, help=help_, **keys.KEPT)]
     second = st.selectbox(

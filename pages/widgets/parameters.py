@@ -1,6 +1,7 @@
 """Controls that are made from data: the fields of `Settings`, and the parameters of catalogue entries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -40,11 +41,14 @@ def in_url(option: Option, value: Any) -> str:
     return typed.capitalize() if option.words and not option.span else typed
 
 
-def choose_parameters(names: Sequence[str], kind: str) -> dict[str, Value]:
+def choose_parameters(names: Sequence[str], kind: str, decided: Collection[str] = ()) -> dict[str, Value]:
     """Shows one method's controls, and gives every method's values that differ from their defaults."""
-    entries = {entry.label: entry for name in names if (entry := catalogue.method(name, kind)).params}
+    entries = {}
+    for entry in (catalogue.method(name, kind) for name in names):
+        if free := tuple(param for param in entry.params if f"{entry.name}.{param.name}" not in decided):
+            entries[entry.label] = replace(entry, params=free)
     if not entries:
-        st.caption("These methods have no parameters.")
+        st.caption("These methods have no parameters to set.")
         return {}
     help_ = "Whose parameters to show. Those that you have changed stay in view."
     label = st.selectbox("Method", list(entries), key=keys.TUNED_METHOD, help=help_, persist_state="session")
@@ -54,10 +58,14 @@ def choose_parameters(names: Sequence[str], kind: str) -> dict[str, Value]:
     for reducer in (catalogue.reducer(name) for name in names if name in catalogue.REDUCERS):
         for name, value in reducer.classifier_defaults.get(shown.name, {}).items():
             st.caption(f"Behind {reducer.label}, {name} is {spell(value)} until you move it.")
+        if reducer.name == shown.name:
+            for param in shown.params:
+                if param.name == reducer.replaces_count and param.default != "off":
+                    st.caption(f"A number under Features overrides “{param.label}” until you move it.")
     changed: dict[str, Value] = {}
     for entry in entries.values():
         moved = [param for param in entry.params if _value(entry, param, kind) != param.default]
-        if moved and entry is not shown:  # only a control that is drawn keeps its value in the URL
+        if moved and entry is not shown:
             st.markdown(f"**{entry.label}**")
             for param in moved:
                 _control(entry, param, kind)

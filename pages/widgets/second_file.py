@@ -23,7 +23,6 @@ def with_second_file(first: Dataset, first_token: str) -> Dataset:
         st.button("Remove", on_click=erase, args=(token,), type="tertiary", help=help_)
     try:
         name.markdown(f"Second file: **{plain(uploads.listed(token)[0].label)}**")
-        name.caption("Sweep does not use it.")
         return workspace().with_second(first, first_token, token)
     except InputError as error:
         st.warning(plain(f"The second file is not used. {error}"), icon=":material/info:")

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NoReturn
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -16,6 +16,8 @@ from mammobench.core.data.tables.writer import csv_pieces
 from mammobench.core.engine.settings import OPTIONS
 from mammobench.core.errors import InputError
 from mammobench.core.options import respelled
+
+from . import address
 
 _OTHER_CONTROLS = {"external": "Second file", "by": "Split by"}
 _MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
@@ -46,7 +48,13 @@ def plain_errors() -> Iterator[None]:
         yield
     except InputError as error:
         st.warning(plain(error), icon=":material/info:")
-        st.stop()
+        stop()
+
+
+def stop() -> NoReturn:
+    """Ends the page here."""
+    address.write()
+    st.stop()
 
 
 def context(cohort: Cohort, *more: str) -> None:

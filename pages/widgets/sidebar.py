@@ -1,31 +1,37 @@
 """The sidebar's choice of methods and splits, which Compare, Sweep and Inspect share."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from mammobench.core.analysis.compare.narrow import methods_in, narrowed
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.settings import BOOTSTRAP_REPEATS, DEFAULT_FOLDS, OPTIONS, Settings
 from mammobench.core.engine.sliders import FOLDS, TEST_SHARES, feature_counts
-from mammobench.core.engine.splits import Protocol
-from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import USUAL_COUNT
 
-from . import keys
+from . import address, keys
 from .live import Request
-from .page_change import overrule_link
 from .parameters import choose_parameters, control
 from .second_file import offer_second_file, with_second_file
 from .source import choose_entry
 
 Keywords = dict[str, Any]  # some fields of `Settings`
 OWN_COUNT = "own"
+OFF = ("off",)  # a parameter that could take the place of the count, and does not
 SCHEMES = ("Folds", "Hold-out", "Bootstrap")
+_narrowed = remembered(narrowed)
+
+
+def choose_source() -> Dataset | Results:
+    """Draws the dataset list, and opens what is chosen, with its second file if it has one."""
+    entry = choose_entry()
+    source = entry.open()
+    return with_second_file(source, entry.token) if isinstance(source, Dataset) else source
 
 
 def choose_request() -> Request:
@@ -34,37 +40,43 @@ def choose_request() -> Request:
 
 def begin_request() -> Callable[[], Request]:
     """Draws all but the two main sliders. What it returns draws those, so a fragment can hold them."""
-    entry = choose_entry()
-    if isinstance(source := entry.open(), Dataset):
-        source = with_second_file(source, entry.token)
+    source = choose_source()
     with st.sidebar:
         if isinstance(source, Results):
             part = _part_of_saved(source)
             return lambda: Request(part, part.settings)
-        scheme, sliders = _begin_sizes(source, ())
+        scheme, sliders = begin_sizes(source, ())
         settings = choose_details(source, Settings.of(**scheme, **choose_methods(source)))
         offer_second_file(source)
-    return lambda: Request(source, settings.but(**sliders()))
+    return lambda: Request(source, sliders(settings))
 
 
 def _prefix(dataset: Dataset) -> str:
     return keys.ROI_PREFIX if dataset.kind == "images" else ""
 
 
-def choose_methods(
-    dataset: Dataset, prefix: str = "", defaults: tuple[Collection[str], Collection[str]] | None = None
-) -> Keywords:
-    """`defaults` are the reducers and classifiers to start with, if not the cheap ones."""
-    kind = dataset.kind
-    first = defaults or (catalogue.DEFAULT_REDUCERS[kind], catalogue.DEFAULT_CLASSIFIERS[kind])
+def choose_methods(dataset: Dataset, few: tuple[Collection[str], Collection[str]] | None = None) -> Keywords:
+    """A sweep has room for `few` reducers and classifiers. It starts with those, or with Compare's picks."""
+    kind, prefix = dataset.kind, _prefix(dataset)
     reducers = [name for name, entry in catalogue.REDUCERS.items() if kind in entry.inputs]
     classifiers = [name for name, entry in catalogue.CLASSIFIERS.items() if kind in entry.inputs]
-    chosen = _method_pills(prefix + _prefix(dataset), reducers, first[0], classifiers, first[1])
+    first: Sequence[Collection[str]] = catalogue.DEFAULT_REDUCERS[kind], catalogue.DEFAULT_CLASSIFIERS[kind]
+    if few:
+        first = (
+            _picked(prefix + keys.REDUCERS, reducers) or few[0],
+            _picked(prefix + keys.CLASSIFIERS, classifiers) or few[1],
+        )
+        prefix = keys.SWEEP_PREFIX + prefix
+    chosen = _method_pills(prefix, reducers, first[0], classifiers, first[1])
     if catalogue.NO_REDUCER not in chosen["reducers"] and any(
         catalogue.classifier(name).wants_pictures for name in chosen["classifiers"]
     ):
         st.caption("The image networks read the pixels, so they run only with **No reducer** on.")
     return chosen
+
+
+def _picked(key: str, names: Sequence[str]) -> list[str]:
+    return [name for name in names if catalogue.method(name).label in st.query_params.get_all(key)]
 
 
 def _method_pills(
@@ -84,6 +96,8 @@ def _method_pills(
             format_func=lambda name: catalogue.method(name).label,
             key=prefix + key,
             help="\n\n".join(f"**{entry.label}.** {entry.explanation}" for entry in entries),
+            on_change=address.choose,
+            args=(keys.SWEEP_PREFIX + prefix + key, []),  # so that Sweep follows the latest picks
             **keys.KEPT,
         )
         return [name for name in names if name in chosen]
@@ -94,22 +108,17 @@ def _method_pills(
     }
 
 
-def choose_sizes(dataset: Dataset, swept: Collection[str] = ()) -> Keywords:
-    """The feature count and the splits. A sweep leaves out the controls of what it varies."""
-    scheme, sliders = _begin_sizes(dataset, swept)
-    return scheme | sliders()
-
-
-def _begin_sizes(dataset: Dataset, swept: Collection[str]) -> tuple[Keywords, Callable[[], Keywords]]:
+def begin_sizes(dataset: Dataset, swept: Collection[str]) -> tuple[Keywords, Callable[[Settings], Settings]]:
+    """The kind of split, and what draws the sliders for the feature count and the splits, less any swept."""
     count_place = st.container()
     scheme = None if dataset.has_own_split or "folds" in swept or "test_size" in swept else _scheme()
     split_place = st.container()
 
-    def sliders() -> Keywords:
+    def sliders(settings: Settings) -> Settings:
         with count_place:
-            count = {} if "features" in swept else {"features": _feature_count(dataset)}
+            count = {} if "features" in swept else {"features": _feature_count(dataset, settings)}
         with split_place:
-            return count | (_split_size(scheme) if scheme else {})
+            return settings.but(**count, **(_split_size(scheme) if scheme else {}))
 
     return {"bootstrap": True} if scheme == "Bootstrap" else {}, sliders
 
@@ -143,10 +152,10 @@ def _split_size(scheme: str) -> Keywords:
 
 
 def _slider(key: str, help_: str) -> dict[str, Any]:
-    return {"key": key, "help": help_, "on_change": overrule_link, "args": (key,), **keys.KEPT}
+    return {"key": key, "help": help_, **keys.KEPT}
 
 
-def _feature_count(dataset: Dataset) -> list[int]:
+def _feature_count(dataset: Dataset, settings: Settings) -> list[int]:
     counts = feature_counts(dataset)
     help_ = OPTIONS["features"].help
     options: list[Any] = [*counts]
@@ -156,14 +165,24 @@ def _feature_count(dataset: Dataset) -> list[int]:
     if len(options) < 2:
         return []
     start = OWN_COUNT if dataset.kind == "images" else min(USUAL_COUNT, counts[-1])
-    count = st.select_slider("Features", options, start, **_slider(_prefix(dataset) + keys.FEATURES, help_))
+    reducers = [catalogue.reducer(name, dataset.kind) for name in settings.reducers or ()]
+    is_used = any(
+        entry.default_count and settings.params.get(f"{entry.name}.{entry.replaces_count}", OFF) == OFF
+        for entry in reducers
+    )
+    help_ += " None of the chosen reducers takes a count, so this is off." * (not is_used)
+    how = _slider(_prefix(dataset) + keys.FEATURES, help_)
+    count = st.select_slider("Features", options, start, disabled=not is_used, **how)
     return [] if count == OWN_COUNT else [int(count)]
 
 
-def choose_details(dataset: Dataset, chosen: Settings) -> Settings:
-    """Adds what few people change: the methods' parameters, and every setting with no control of its own."""
+def choose_details(dataset: Dataset, chosen: Settings, decided: Collection[str] = ()) -> Settings:
+    """Adds what few people change: the methods' parameters, and every setting with no control of its own.
+
+    The parameters that a sweep has `decided` get no control.
+    """
     with st.expander("Parameters"):
-        params = choose_parameters(chosen.methods, dataset.kind)
+        params = choose_parameters(chosen.methods, dataset.kind, decided)
     with st.expander("Repeats and preprocessing"):
         offered = [
             each for each in Settings.options().values() if not each.bespoke and each.offered(dataset, chosen)
@@ -179,22 +198,10 @@ def _part_of_saved(results: Results) -> Results:
         key=keys.SAVED_PROTOCOL,
         disabled=len(protocols) == 1,
         help="A saved comparison has only the splits that it was run with.",
+        **keys.KEPT,
     )
-    reducers, classifiers = results.settings.reducers or (), results.settings.classifiers or ()
+    reducers, classifiers = methods_in(results)
     # A key of its own, since another file holds other methods.
     prefix = f"{keys.SAVED_PREFIX}{results.origin['digest'][:4]}_"
     chosen = _method_pills(prefix, reducers, reducers, classifiers, classifiers)
-    if not all(chosen.values()):
-        raise InputError("Choose at least one reducer and one classifier.")
-    return _part(results, protocols[label], frozenset([*chosen["reducers"], *chosen["classifiers"]]))
-
-
-@remembered
-def _part(results: Results, protocol: Protocol, methods: frozenset[str]) -> Results:
-    outcomes = tuple(
-        outcome
-        for outcome in results.outcomes
-        if (each := outcome.combination).protocol == protocol
-        and {each.reducer.name, each.classifier.name} <= methods
-    )
-    return replace(results, splits={protocol: results.splits[protocol]}, outcomes=outcomes)
+    return _narrowed(results, protocols[label], frozenset([*chosen["reducers"], *chosen["classifiers"]]))

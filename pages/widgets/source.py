@@ -32,11 +32,6 @@ class Entry(NamedTuple):
     token: str = ""  # of an upload
 
 
-def choose_source() -> Source:
-    """Draws the list in the sidebar, and opens what is chosen."""
-    return choose_entry().open()
-
-
 def choose_entry(disabled: bool = False) -> Entry:
     sources = _sources()
     # A widget's value can be set only before it is drawn, so `compare_on` leaves it here.

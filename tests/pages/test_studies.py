@@ -110,8 +110,7 @@ def sidebar_of(page):
     import streamlit as st
 
     from mammobench.pages.views.sweep import choose_sweep
-    from mammobench.pages.widgets.sidebar import choose_request
-    from mammobench.pages.widgets.source import choose_source
+    from mammobench.pages.widgets.sidebar import choose_request, choose_source
 
     st.session_state["asked"] = (
         choose_request() if page == "Compare" else choose_sweep(choose_source()).request

@@ -37,6 +37,11 @@ class Axis:
     share: bool = False  # is shown in per cent
     params: tuple[str, ...] = ()  # the METHOD.PARAMETER names that it moves together
 
+    @property
+    def decides(self) -> tuple[str, ...]:
+        """The parameters that it moves, or whose place it takes."""
+        return tuple(catalogue.SIZE_PARAMS) if self.name == "features" else self.params
+
     def spell(self, value: float) -> str:
         return f"{100 * value:g}%" if self.share else spell(value)
 
@@ -96,6 +101,8 @@ def axes_for(dataset: Dataset, methods: Sequence[str]) -> list[Axis]:
             share=True,
         ),
     ]
+    if dataset.has_own_split:
+        axes = axes[:1]
     return [axis for axis in axes if len(axis.positions) > 1] + _param_axes(dataset.kind, methods)
 
 

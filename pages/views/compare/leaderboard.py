@@ -1,5 +1,6 @@
 """The Compare page's leaderboard tab."""
 
+import zlib
 from typing import Any
 
 import pandas as pd
@@ -10,7 +11,7 @@ from mammobench.core.analysis.compare.leaderboard import BASELINE
 from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
-from mammobench.pages.widgets import keys
+from mammobench.pages.widgets import address, keys
 from mammobench.pages.widgets.board import board, method_choices
 
 _COUNTS = {
@@ -28,18 +29,22 @@ def show_leaderboard(results: Results, metric: str) -> None:
     )
     places, shown, config = _columns(results, metric, more)
 
+    # Ticks go by place, so each order of the rows is a table of its own, ticked from the chosen curves.
+    names = {place: name for name, place in method_choices(results).items()}
+    rows, curves = [names.get(place, "") for place in places], st.query_params.get_all(keys.CURVES)
+    key = f"{keys.LEADERBOARD} {zlib.crc32(repr(rows).encode())}"
+
     def chose_rows() -> None:
-        picked = set(places[st.session_state[keys.LEADERBOARD].selection.rows])
-        st.session_state[keys.CURVES] = [
-            name for name, place in method_choices(results).items() if place in picked
-        ]
+        ticked = st.session_state[key].selection.rows
+        address.choose(keys.CURVES, [rows[row] for row in sorted(ticked) if rows[row]])
 
     st.dataframe(
         shown,
         column_config=config,
         hide_index=True,
         placeholder="–",
-        key=keys.LEADERBOARD,
+        key=key,
+        selection_default={"selection": {"rows": [row for row, name in enumerate(rows) if name in curves]}},
         on_select=chose_rows,
         height=min(38 + 35 * len(shown), 458),
     )

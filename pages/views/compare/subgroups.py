@@ -11,7 +11,7 @@ from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
 from mammobench.core.plots.comparison import CAPTION, forest
 from mammobench.core.report.table import as_text
-from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets import address, keys, show
 from mammobench.pages.widgets.board import method_choices
 
 MOST_COLUMNS = 1000  # a longer list makes every rerun slow
@@ -27,7 +27,6 @@ def show_subgroups(results: Results, table: pd.DataFrame, metric: str) -> None:
     left, middle, right = st.columns([3, 2, 3])
     help_ = "The same held-out scores, judged within each value of this column. Nothing is refitted."
     column = left.selectbox("Split by", columns, key=keys.SUBGROUP_COLUMN, help=help_, **keys.KEPT)
-    st.session_state[keys.SUBGROUPS_SEEN] = None
     choices, rows = method_choices(results), finished_rows(table)
     name = right.selectbox(
         "Method", list(choices), None, key=keys.SUBGROUP_METHOD, placeholder="The best", **keys.KEPT
@@ -46,8 +45,9 @@ def show_subgroups(results: Results, table: pd.DataFrame, metric: str) -> None:
             by = subgroups.grouping(results.cohort, f"{column}:{cuts}")
     except InputError as error:
         st.warning(show.plain(error), icon=":material/info:")
+        address.choose(keys.SUBGROUPS_SEEN, [])
         return
-    st.session_state[keys.SUBGROUPS_SEEN] = by.spelled
+    address.choose(keys.SUBGROUPS_SEEN, [by.spelled])
     if (chosen := rows[rows.index == choices[name]] if name else rows.head(1)).empty:
         st.info("This method has no result yet.")
         return
@@ -67,7 +67,12 @@ def show_subgroups(results: Results, table: pd.DataFrame, metric: str) -> None:
 def last_grouping(results: Results) -> subgroups.Grouping | None:
     """What the visitor last split by, if this data has it, so that the report shows it too."""
     try:
-        by = st.session_state.get(keys.SUBGROUPS_SEEN)
+        by = st.query_params.get(keys.SUBGROUPS_SEEN)
         return subgroups.grouping(results.cohort, by) if by else None
     except InputError:
         return None
+
+
+def last_method(results: Results) -> int | None:
+    """The place of the method that the visitor split up, if not the best."""
+    return method_choices(results).get(st.query_params.get(keys.SUBGROUP_METHOD, ""))

@@ -21,7 +21,7 @@ from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.board import method_choices
 from mammobench.pages.widgets.show import say
 
-from .subgroups import last_grouping
+from .subgroups import last_grouping, last_method
 
 LEADING = 5
 
@@ -99,14 +99,14 @@ def show_head_to_head(results: Results, table: pd.DataFrame, metric: str) -> Non
 def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
     if (table["status"] == "pending").any():
         st.caption("Some combinations have not finished, so these files are not yet whole.")
-    by = last_grouping(results)
+    by, split_up = last_grouping(results), last_method(results)
     st.caption(
         "For a paper" + (show.plain(f", with the subgroups of “{by.column}” in the report") if by else "")
     )
     with st.container(horizontal=True):
         st.download_button(
             "Report",
-            lambda: to_html(results, metric, by),
+            lambda: to_html(results, metric, by, split_up),
             "report.html",
             "text/html",
             on_click="ignore",

@@ -11,7 +11,7 @@ from mammobench.core.engine import script
 from mammobench.core.methods import catalogue
 from mammobench.core.plots import thresholds as plots
 from mammobench.core.plots.thresholds import predictive_curves, thousand_women
-from mammobench.pages.widgets import keys, show
+from mammobench.pages.widgets import address, keys, show
 from mammobench.pages.widgets.live import Request, plan_of
 from mammobench.pages.widgets.show import say
 
@@ -33,7 +33,7 @@ def _has_probabilities(subject: Subject, what: str) -> bool:
     return subject.gives_probabilities and _has_both_classes(subject)
 
 
-@st.fragment
+@address.fragment
 def show_women(subject: Subject, point: pd.Series) -> None:
     if not _has_both_classes(subject):
         return
@@ -70,7 +70,7 @@ def show_women(subject: Subject, point: pd.Series) -> None:
         show.chart(figure, values.assign(**subject.about), "predictive-values", caption)
 
 
-@st.fragment
+@address.fragment
 def show_set_sensitivity(subject: Subject) -> None:
     if not set_sensitivity.can_pick(subject.held_out):
         st.info("This needs two tested patients with the disease, and one without. Test more, or use folds.")

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mammobench.core.analysis.compare.headline import conditions
+from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.data import registry
 from mammobench.core.plots import studies as plots
 from mammobench.core.studies import ranking, shipped, verdicts
@@ -54,7 +55,7 @@ def _on_a_table(study: TableStudy, practice: str, _: DeltaGenerator) -> None:
     results = {part: results_for(study, part, practice) for part in parts}
     found = study.beside(results)
     first = results[study.tables[0].part]
-    show.context(first.cohort, *conditions(first), *["saved results"] * bool(first.origin))
+    show.context(cases_used(first), *conditions(first), *["saved results"] * bool(first.origin))
     said = verdicts.summary(found)
     show.answer(said.answer, said.lead)
 
