@@ -1,6 +1,7 @@
 """The Python API. `import mammobench` gives these names."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,13 +14,13 @@ from .analysis.compare.subgroups import grouping, subgroup_table
 from .analysis.stats.metrics import check_metric
 from .data import registry
 from .data.dataset import Dataset
-from .data.reading import Reading
-from .data.second_file import with_second
+from .data.reading import Reading, SecondReading
+from .data.second_file import findings_of, with_second
 from .engine import saved
 from .engine.results import Results
 from .engine.saved import read as open_saved
 from .engine.settings import Settings
-from .errors import InputError
+from .errors import DataWarning, InputError
 from .options import Options
 from .report.document import to_html
 from .report.latex import to_latex
@@ -27,6 +28,7 @@ from .storage import write_file
 from .workspace import workspace
 
 __all__ = [
+    "DataWarning",
     "Dataset",
     "InputError",
     "Results",
@@ -81,10 +83,29 @@ def run(
     """Every combination's held-out scores. Most settings take one value or several.
 
     With `external`, each method trains on the whole dataset and is tested on that table or set of ROIs.
+    It also takes the keywords of `load`, `external_target` and `external_sheet`.
+    What the data checks find is raised as a `DataWarning`.
     """
+    reading, second = _taken(Reading, settings), _taken(SecondReading, settings)
     request = Settings.of(**settings)
-    data = dataset if isinstance(dataset, Dataset) else load(dataset)
-    return workspace(jobs, scheduler).run(data if external is None else with_second(data, external), request)
+    return workspace(jobs, scheduler).run(_checked_data(dataset, reading, external, second), request)
+
+
+def _taken(options: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:
+    return {name: keywords.pop(name) for name in options.options() if name in keywords}
+
+
+def _checked_data(
+    source: Dataset | str | Path, reading: dict[str, Any], external: str | Path | None, second: dict[str, Any]
+) -> Dataset:
+    if reading and isinstance(source, Dataset):
+        raise InputError(f"`{min(reading)}=` says how a file is read, so give it to `load`.")
+    data = source if isinstance(source, Dataset) else load(source, **reading)
+    if external is not None:
+        data = with_second(data, external, reading=SecondReading.of(**second))
+    for found in findings_of(data) or ():
+        warnings.warn(f"{found.summary} {found.advice}", DataWarning, stacklevel=3)
+    return data
 
 
 def leaderboard(results: Results, metric: str = "accuracy") -> pd.DataFrame:

@@ -8,6 +8,18 @@ class InputError(ValueError):
     """A request or a file that cannot be used. Shown as it is, with no traceback."""
 
 
+class Question(InputError):
+    """The data allows several readings. A page offers the `answers` as the control of that `setting`."""
+
+    def __init__(self, message: str, setting: str = "", answers: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.setting, self.answers = setting, tuple(answers)
+
+
+class DataWarning(UserWarning):
+    """What a data check found. The comparison goes on, but may mislead."""
+
+
 class UnavailableError(RuntimeError):
     """A method cannot run here, such as for want of its weights. Its rows are skipped, not failed."""
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from mammobench.core.data.reading import Reading
+from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 
@@ -181,6 +181,7 @@ def _run_arguments(run: Parser) -> None:
     data.add_argument(
         "--external", metavar="FILE", help="train on all of DATASET, and test on this table or set of ROIs"
     )
+    add_flags(data, SecondReading.options().values())
     sections = {
         "methods": run.add_argument_group(
             "methods", "`mammobench methods` lists them. Numbers may be lists or ranges."

@@ -14,7 +14,7 @@ from mammobench.core.analysis.compare.second_file import overlap, require_outcom
 from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
 from mammobench.core.analysis.stats.metrics import METRICS, check_metric, shown_with
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.data.reading import Reading
+from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.data.registry import load
 from mammobench.core.data.second_file import findings_of, with_second
 from mammobench.core.data.tables.writer import csv_pieces, to_csv
@@ -122,7 +122,7 @@ def _experiment(args: Namespace) -> Experiment:
     with bar("Reading", " images") as progress:
         dataset = load(args.dataset, from_flags(Reading, args), progress)
         if args.external is not None:
-            dataset = with_second(dataset, args.external, progress)
+            dataset = with_second(dataset, args.external, progress, from_flags(SecondReading, args))
     return Experiment(dataset, settings)
 
 

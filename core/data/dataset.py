@@ -169,6 +169,7 @@ class Dataset(Cohort):
     # Columns that are no features but describe the cases, such as site or age.
     # Each holds floats with NaN for a gap, or else text with "".
     attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
+    decimal_comma: bool = False  # whether a user's table writes 12,5, as she may then type it
     headings: tuple[str, ...] = ()  # of every column of a user's table, in the file's order
     salt: str = ""  # an upload's own, so that it shares no stored result with the same data of someone else
 

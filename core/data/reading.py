@@ -43,3 +43,18 @@ class Reading(Options):
     def columns(self) -> dict[str, Any]:
         """The choices about a table's columns."""
         return {name: value for name, value in self.keywords().items() if name != "task"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SecondReading(Options):
+    """What the first file cannot say of a second table."""
+
+    external_target: str | None = Name(
+        label="Second file's outcome",
+        help="The second table's outcome column, or none.",
+        usual="the first's",
+        metavar="COL",
+    ).field()
+    external_sheet: str | None = Name(
+        label="Second file's sheet", help="The second workbook's sheet.", metavar="NAME"
+    ).field()

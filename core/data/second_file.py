@@ -13,7 +13,7 @@ from mammobench.core.words import Progress, plural, some
 from . import registry, uploads
 from .checks import Concern, first_twins, run_checks
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
-from .reading import Reading
+from .reading import Reading, SecondReading
 from .rois import sets
 from .rois.sets import unlabelled
 from .stored_names import table_names
@@ -54,7 +54,9 @@ def findings_of(cohort: Cohort) -> list[Concern] | None:
     return run_checks(cohort) if isinstance(cohort, Dataset) else None
 
 
-def with_second(first: Dataset, source: str | Path, progress: Progress | None = None) -> Joined:
+def with_second(
+    first: Dataset, source: str | Path, progress: Progress | None = None, reading: SecondReading | None = None
+) -> Joined:
     """`source` is a table file, a folder of ROIs, or an imported name. A name beats a path."""
     path, name = Path(source).expanduser(), source if isinstance(source, str) else ""
     if name in table_names():

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from mammobench.core.data.reading import Reading
+from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.errors import InputError
 from mammobench.core.options import Assignments, Name, Option, Options, Span, Switch, Value, each_of
 from mammobench.core.words import spell
@@ -162,4 +162,4 @@ class Settings(Options):
         ]
 
 
-OPTIONS = Reading.options() | Settings.options()
+OPTIONS = Reading.options() | SecondReading.options() | Settings.options()

@@ -13,7 +13,7 @@ from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.analysis.stats.metric_kinds import Counts
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Cohort, Dataset
-from mammobench.core.data.tables.numbers import parse_cells
+from mammobench.core.data.tables.numbers import typed_numbers
 from mammobench.core.data.tables.table import find_heading
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
@@ -38,11 +38,13 @@ class Grouping:
     labels: list[str]
     codes: np.ndarray  # each case's place in `labels`
     cuts: tuple[float, ...] = ()  # where a numeric column was cut
+    decimal_comma: bool = False  # so that 50,65 could be one cut
 
     @property
     def spelled(self) -> str:
         """As `--by` takes it."""
-        return self.column + (f":{','.join(map(spell, self.cuts))}" if self.cuts else "")
+        between = ";" if self.decimal_comma else ","
+        return self.column + (f":{between.join(map(spell, self.cuts))}" if self.cuts else "")
 
 
 def columns_of(cohort: Cohort) -> list[str]:
@@ -65,7 +67,8 @@ def grouping(cohort: Cohort, by: str) -> Grouping:
         raise InputError(f"{cohort.label} has no column to split by. Add one to its labels.csv.")
     column, _, typed = (by, "", "") if by in known or ":" not in by else by.rpartition(":")
     column = find_heading(column, cohort.headings, dict.fromkeys(known))
-    cells, cuts = _cells(cohort, column), _cuts(typed)
+    cells = _cells(cohort, column)
+    cuts = _cuts(typed, cohort.decimal_comma, cells)
     values = np.sort(_tested(cohort, cells).dropna().unique())
     if cells.dtype != float and cuts:
         raise InputError(f"'{column}' holds words, so it cannot be cut at numbers. Give only its name.")
@@ -80,7 +83,7 @@ def grouping(cohort: Cohort, by: str) -> Grouping:
         )
     if _tested(cohort, cells).isna().any():
         labels, codes = [*labels, MISSING], np.where(cells.isna(), len(labels), codes)
-    return Grouping(column, labels, codes, cuts)
+    return Grouping(column, labels, codes, cuts, cohort.decimal_comma)
 
 
 def _cells(dataset: Dataset, column: str) -> pd.Series:
@@ -100,8 +103,8 @@ def _can_split(cells: pd.Series) -> bool:
     return cells.nunique() > 1 and (cells.dtype == float or cells.nunique() <= MOST_SUBGROUPS)
 
 
-def _cuts(typed: str) -> tuple[float, ...]:
-    cuts = parse_cells({"cuts": typed.replace(",", " ").split()})[0].numbers
+def _cuts(typed: str, decimal_comma: bool, cells: pd.Series) -> tuple[float, ...]:
+    cuts = typed_numbers(typed, decimal_comma, cells.dropna().to_numpy() if cells.dtype == float else None)
     if not np.isfinite(cuts).all():
         raise InputError(f"Cut a column at numbers, such as 50,65, not at '{typed}'.")
     return tuple(sorted(set(cuts.tolist())))

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mammobench.core.errors import InputError
+
 from .table import BLANKS, Column
 
 _BLANKS = pa.array(BLANKS)
@@ -50,6 +52,21 @@ def parse_cells(cells: Mapping[str, Iterable[object]]) -> tuple[Column, ...]:
     """Columns that come from no file, such as what a manifest holds or a user typed. None is a gap."""
     texts = [["" if cell is None else str(cell) for cell in column] for column in cells.values()]
     return parse_columns(list(cells), [pa.array(column, pa.string()) for column in texts])
+
+
+def typed_numbers(typed: str, decimal_comma: bool, values: np.ndarray | None) -> np.ndarray:
+    """A list that a user typed about a column's `values`. Where her file writes 12,5, so may she."""
+    words = [word.strip(",") for word in re.split(r"[;\s]+", typed.strip()) if word.strip(",")]
+    are_decimals = decimal_comma and "." not in typed and all(word.count(",") < 2 for word in words)
+    pair = re.fullmatch(r"(-?\d+),([1-9]\d*)", typed.strip())
+    if are_decimals and pair and values is not None and int(pair[1]) < int(pair[2]) <= values.max(initial=0):
+        if (values % 1).any():
+            raise InputError(
+                f"{pair[0]} could be one number or two. Type {pair[1]}.{pair[2]} or {pair[1]};{pair[2]}."
+            )
+        are_decimals = False
+    listed = " ".join(words).replace(",", "." if are_decimals else " ")
+    return parse_cells({"typed": listed.split()})[0].numbers
 
 
 def flags(mask: pa.BooleanArray) -> np.ndarray:
