@@ -11,7 +11,7 @@ import pandas as pd
 from .analysis.compare import leaderboard as _leaderboard
 from .analysis.compare.exports import score_table, split_table
 from .analysis.compare.subgroups import grouping, subgroup_table
-from .analysis.stats.metrics import check_metric
+from .analysis.stats.metrics import ranking_metric
 from .data import registry
 from .data.dataset import Dataset
 from .data.reading import Reading, SecondReading
@@ -108,24 +108,26 @@ def _checked_data(
     return data
 
 
-def leaderboard(results: Results, metric: str = "accuracy") -> pd.DataFrame:
-    """The table that `mammobench run --csv` writes, best first by `metric`."""
-    return _leaderboard.leaderboard(results, metric).reset_index(drop=True)
+def _metric(results: Results, asked: str | None) -> str:
+    return ranking_metric(asked or results.settings.metric, results.cohort.truth)
+
+
+def leaderboard(results: Results, metric: str | None = None) -> pd.DataFrame:
+    """The table that `mammobench run --csv` writes, best first by `metric`, or else by the run's."""
+    return _leaderboard.leaderboard(results, _metric(results, metric)).reset_index(drop=True)
 
 
 @_taking(Settings)
 def compare(
     dataset: Dataset | str | Path,
     *,
-    metric: str = "accuracy",
     external: str | Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """`run`, then `leaderboard`."""
-    check_metric(metric)
-    return leaderboard(run(dataset, external=external, jobs=jobs, scheduler=scheduler, **settings), metric)
+    return leaderboard(run(dataset, external=external, jobs=jobs, scheduler=scheduler, **settings))
 
 
 def subgroups(results: Results, by: str) -> pd.DataFrame:
@@ -134,13 +136,15 @@ def subgroups(results: Results, by: str) -> pd.DataFrame:
     return subgroup_table(results, table, grouping(results.cohort, by)).reset_index(drop=True)
 
 
-def report(results: Results, path: str | Path, *, metric: str = "accuracy", by: str | None = None) -> None:
+def report(results: Results, path: str | Path, *, metric: str | None = None, by: str | None = None) -> None:
     """Writes one HTML file with the table, the figures, the data checks and a methods section."""
-    write_file(Path(path), to_html(results, metric, grouping(results.cohort, by) if by else None).encode())
+    split_by = grouping(results.cohort, by) if by else None
+    write_file(Path(path), to_html(results, _metric(results, metric), split_by).encode())
 
 
-def latex(results: Results, metric: str = "accuracy") -> str:
+def latex(results: Results, metric: str | None = None) -> str:
     """The leaderboard as a LaTeX table."""
+    metric = _metric(results, metric)
     return to_latex(results, _leaderboard.leaderboard(results, metric), metric)
 
 

@@ -194,7 +194,6 @@ def _run_arguments(run: Parser) -> None:
     _jobs_argument(sections["hardware"])
     _scheduler_argument(sections["hardware"])
     output = run.add_argument_group("output")
-    output.add_argument("--metric", default="accuracy", help="what ranks the rows (default: accuracy)")
     output.add_argument("--csv", type=Path, metavar="FILE", help="a row for each combination")
     output.add_argument("--splits", type=Path, metavar="FILE", help="a row for each combination and split")
     output.add_argument(

@@ -34,7 +34,7 @@ def bar(description: str, unit: str, delay: float = 1) -> Iterator[Callable[...,
 
 def follow(manager: JobManager, jobs: list[Job], description: str, delay: float = 1) -> None:
     """Waits for the jobs."""
-    total = sum(len(job.plan.units) for job in jobs)
+    total = sum(job.plan.n_fits for job in jobs)
     with bar(description, " fits", delay) as progress:
         for job in jobs:
             ended = False

@@ -12,7 +12,7 @@ from mammobench.core.analysis.compare.headline import conditions, describe, head
 from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, remarks
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
 from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
-from mammobench.core.analysis.stats.metrics import METRICS, check_metric, shown_with
+from mammobench.core.analysis.stats.metrics import METRICS, ranking_metric, shown_with
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.data.registry import load
@@ -43,12 +43,12 @@ OUTPUTS = ("csv", "splits", "scores", "save", "report", "latex", "subgroups")
 
 
 def run(args: Namespace) -> int:
-    check_metric(args.metric)
     outputs = {name: path for name in OUTPUTS if (path := getattr(args, name))}
     _check_outputs(
         [Path(each).expanduser() for each in (args.dataset, args.external) if each], outputs.values()
     )
     experiment = _experiment(args)
+    metric = ranking_metric(args.metric, experiment.dataset.truth)
     by = _checked_request(experiment.dataset, outputs.keys(), args.by)
     with Workspace(args.jobs, args.scheduler) as workspace:
         manager = workspace.manager
@@ -58,10 +58,10 @@ def run(args: Namespace) -> int:
         job = manager.submit(plan)
         follow(manager, [job], plan.experiment.dataset.name)
         results = manager.results(job)
-    table = leaderboard(results, args.metric)
+    table = leaderboard(results, metric)
     for name, path in outputs.items():
-        write_file(path, _content(name, results, table, args.metric, by))
-    _print(results, table, args.metric, by)
+        write_file(path, _content(name, results, table, metric, by))
+    _print(results, table, metric, by)
     print(_work_done(job))
     return int(not table["status"].isin(["ok", "skipped"]).all())
 
@@ -127,7 +127,7 @@ def _experiment(args: Namespace) -> Experiment:
 
 
 def _work_done(job: Job) -> str:
-    stored = len(job.plan.units) - len(job.wanted)
+    stored = job.found_stored
     return (
         f"Fitted {plural(job.fitted_classifiers, 'classifier')} "
         f"and {plural(job.fitted_reducers, 'reducer')}; {plural(stored, 'fit')} came from the store."

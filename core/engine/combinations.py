@@ -1,16 +1,18 @@
 """An experiment's rows: every reducer, count, classifier and parameter value, or why it cannot run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
-from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import Choice, Method, Params, Reducer
+from mammobench.core.methods.spec import Choice, Classifier, Method, Params, Reducer
 from mammobench.core.options import Value
+from mammobench.core.words import spell
 
-from .experiment import Experiment
+from .experiment import COUNT, Experiment
 from .splits import Protocol
+
+Lists = Mapping[str, tuple[Value, ...]]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Combination:
     reducer: Choice
     n_features: int | None  # None where the reducer finds its own number
     classifier: Choice
+    # What tuning chooses among in each split. Those parameters, or the count, are then missing above.
+    space: tuple[tuple[str, tuple[Value, ...]], ...] = ()
 
     @property
     def reducer_params(self) -> dict[str, Value]:
@@ -30,46 +34,49 @@ class Combination:
         chosen = (self.reducer, self.classifier)
         return {f"{choice.name}.{name}": value for choice in chosen for name, value in choice.items}
 
-
-def combinations(experiment: Experiment, max_fits: int) -> list[Combination]:
-    kind = experiment.dataset.kind
-    splits = sum(protocol.n_splits for protocol in experiment.protocols)
-    methods = []
-    for reducer_name, classifier_name in product(experiment.reducers, experiment.classifiers):
-        reducer = catalogue.reducer(reducer_name, kind)
-        classifier = catalogue.classifier(classifier_name, catalogue.input_kind(reducer_name, kind))
-        suggested = reducer.classifier_defaults.get(classifier_name, {})
-        for reducing, count in _sized(experiment, reducer):
-            for classifying in _choices(experiment, classifier, suggested):
-                methods.append((reducing, count, classifying))
-                if len(methods) * splits > max_fits:
-                    raise InputError(
-                        f"That is over the limit of {max_fits:,} fits in one request. "
-                        "Use fewer methods, feature counts, parameter values or splits."
-                    )
-    return [Combination(protocol, *method) for protocol in experiment.protocols for method in methods]
+    @property
+    def values(self) -> dict[str, Value | None]:
+        return {COUNT: self.n_features, **self.params}
 
 
-def _choices(experiment: Experiment, entry: Method, suggested: Params) -> Iterator[Choice]:
+def assignments(values: Mapping[str, Value]) -> str:
+    """Such as "features=5; svm-rbf.C=1"."""
+    return "; ".join(f"{name}={spell(value)}" for name, value in values.items())
+
+
+def entries(experiment: Experiment, names: tuple[str, str]) -> tuple[Reducer, Classifier]:
+    kind, (reducer, classifier) = experiment.dataset.kind, names
+    return catalogue.reducer(reducer, kind), catalogue.classifier(
+        classifier, catalogue.input_kind(reducer, kind)
+    )
+
+
+def variants(
+    experiment: Experiment, protocol: Protocol, names: tuple[str, str], lists: Lists
+) -> Iterator[Combination]:
+    """A reducer and a classifier with every combination of the listed values, and defaults for the rest."""
+    reducer, classifier = entries(experiment, names)
+    suggested = reducer.classifier_defaults.get(classifier.name, {})
+    for reducing, count in _sized(experiment, reducer, lists):
+        for classifying in _choices(classifier, suggested, lists):
+            yield Combination(protocol, reducing, count, classifying)
+
+
+def _choices(entry: Method, suggested: Params, lists: Lists) -> Iterator[Choice]:
     defaults = entry.defaults | dict(suggested)
-    values = [
-        experiment.settings.params.get(f"{entry.name}.{name}", (default,))
-        for name, default in defaults.items()
-    ]
+    values = [lists.get(f"{entry.name}.{name}", (default,)) for name, default in defaults.items()]
     return (Choice(entry.name, tuple(zip(defaults, each, strict=True))) for each in product(*values))
 
 
-def _sized(experiment: Experiment, entry: Reducer) -> Iterator[tuple[Choice, int | None]]:
+def _sized(experiment: Experiment, entry: Reducer, lists: Lists) -> Iterator[tuple[Choice, int | None]]:
     # A count that was asked for beats a share of the variance that is only a default.
-    by_count = {entry.replaces_count: "off"} if entry.replaces_count and experiment.settings.features else {}
-    for choice in _choices(experiment, entry, by_count):
+    by_count = {entry.replaces_count: "off"} if entry.replaces_count and COUNT in lists else {}
+    for choice in _choices(entry, by_count, lists):
         if entry.default_count is None or choice.params.get(entry.replaces_count or "", "off") != "off":
             yield choice, None
-        elif experiment.settings.features:
-            yield from ((choice, count) for count in experiment.settings.features)
         else:
-            most = entry.max_count(experiment.fewest_training_cases, experiment.dataset.n_columns)
-            yield choice, max(1, min(entry.default_count, most))
+            usual = min(entry.default_count, experiment.most_features(entry))
+            yield from ((choice, int(count)) for count in lists.get(COUNT, (usual,)))
 
 
 def ranker_of(combination: Combination) -> Choice | None:
@@ -106,4 +113,10 @@ def why_impossible(experiment: Experiment, combination: Combination) -> str | No
             )
     if reducer.selects and experiment.dataset.n_columns < 2:
         return f"{reducer.label} needs at least two features to choose from."
+    threshold = experiment.settings.threshold
+    if isinstance(threshold, float) and not (classifier.probabilities or experiment.settings.calibrate):
+        return (
+            f"A margin is no probability, so a threshold of {threshold:g} does not apply to it. "
+            "Turn on `calibrate=`, or let the threshold be chosen."
+        )
     return None

@@ -1,20 +1,27 @@
 """A request on a dataset, with its defaults filled in and checked before anything is fitted."""
 
 from dataclasses import replace
+from itertools import chain
 
+from mammobench.core.analysis.stats.metrics import check_metric, ranking_metric
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import Reducer
 from mammobench.core.options import Value
 
 from .settings import DEFAULT_FOLDS, MAX_SPLITS, Settings
-from .splits import Protocol
-from .stored_splits import splits_of
+from .splits import INNER_FOLDS, Protocol
+from .stored_splits import inner_splits_of, splits_of
+
+COUNT = "features"  # the feature count's name among the parameters
 
 
 class Experiment:
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         self.dataset = dataset
+        if settings.metric:
+            check_metric(settings.metric)
         self.classifiers = _names(
             settings.classifiers, catalogue.DEFAULT_CLASSIFIERS[dataset.kind], "classifier"
         )
@@ -23,23 +30,38 @@ class Experiment:
         self.settings = settings.but(
             reducers=self.reducers,
             classifiers=self.classifiers,
+            metric=ranking_metric(settings.metric, dataset.truth) if settings.tune else settings.metric,
             folds=[each.folds for each in self.protocols if each.folds],
             train_fraction=[each.train_fraction for each in self.protocols],
             params={name: self._checked_param(name, values) for name, values in settings.params.items()},
         )
-        self.splits = {
-            protocol: splits_of(dataset, protocol, settings.seed, settings.groups, settings.missing)
-            for protocol in self.protocols
+        drawing = settings.seed, settings.groups, settings.missing
+        self.splits = {each: splits_of(dataset, each, *drawing) for each in self.protocols}
+        self.inner_splits = {
+            each: inner_splits_of(dataset, each, *drawing) if settings.is_nested else ()
+            for each in self.protocols
+        }
+        self._training_cases = {
+            each: min(len(split.train) for split in chain(self.splits[each], *self.inner_splits[each]))
+            for each in self.protocols
         }
         self._check_features()
 
     @property
     def fewest_training_cases(self) -> int:
-        return min(map(self.training_cases, self.protocols))
+        return min(self._training_cases.values())
 
     def training_cases(self, protocol: Protocol) -> int:
-        """In its smallest training part."""
-        return min(len(split.train) for split in self.splits[protocol])
+        """In its smallest training part, inner ones included."""
+        return self._training_cases[protocol]
+
+    @property
+    def lists(self) -> dict[str, tuple[Value, ...]]:
+        """The values that the user gave, for parameters and for the feature count."""
+        return {**self.settings.params, **({COUNT: self.settings.features} if self.settings.features else {})}
+
+    def most_features(self, entry: Reducer) -> int:
+        return max(1, entry.max_count(self.fewest_training_cases, self.dataset.n_columns))
 
     def _default_reducers(self) -> tuple[str, ...]:
         """The cheap reducers, and for a network that reads pixels, none."""
@@ -77,7 +99,8 @@ class Experiment:
                 if most == columns:
                     cause = f"{self.dataset.name} has only {columns} features"
                 elif most == rows:
-                    cause = f"a split has only {rows} training cases"
+                    split = "an inner split" if self.settings.is_nested else "a split"
+                    cause = f"{split} has only {rows} training cases"
                 else:
                     cause = f"{entry.label} gives no more than {most} here"
                 raise InputError(
@@ -107,10 +130,10 @@ def _protocols(settings: Settings) -> tuple[Protocol, ...]:
         for scheme in schemes
         for fraction in settings.train_fraction or (1.0,)
     )
-    if (total := sum(protocol.n_splits for protocol in protocols)) > MAX_SPLITS:
-        raise InputError(
-            f"That is {total:,} splits; the limit is {MAX_SPLITS:,}. Use fewer folds or repeats."
-        )
+    total = sum(protocol.n_splits for protocol in protocols) * (1 + INNER_FOLDS * settings.is_nested)
+    if total > MAX_SPLITS:
+        splits = f"{total:,} splits" + " with the inner ones" * settings.is_nested
+        raise InputError(f"That is {splits}; the limit is {MAX_SPLITS:,}. Use fewer folds or repeats.")
     return protocols
 
 

@@ -1,19 +1,23 @@
 """From an experiment to the units that it needs."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from copy import copy
-from dataclasses import replace
 from functools import cache
 
+from mammobench.core.analysis.stats.metrics import ranking_metric
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 
 from .batching import cold_seconds
-from .combinations import Combination, combinations, ranker_of, why_impossible
+from .choosing import Search, tuning_metric
+from .combinations import Combination, ranker_of, why_impossible
 from .experiment import Experiment
 from .hardware import Hardware, local_hardware
-from .results import Fit, Outcome, Problem, Results
+from .results import Outcome, Problem, Results
+from .rows import Row
+from .spaces import Space, spaces
+from .splits import Split
 from .store import Store
 from .tasks import Stage, Unit
 
@@ -31,40 +35,64 @@ class Plan:
         self.experiment = experiment
         self._hardware = cache(lambda: hardware(experiment.settings.device))
         self._stages: dict[tuple[object, ...], list[Stage]] = {}
-        self.rows: dict[Combination, list[Unit] | str] = {
-            combination: why_impossible(experiment, combination) or self._units(combination)
-            for combination in combinations(experiment, max_fits)
-        }
-        self.units = _by_key(self.rows.values())
+        self._hold({space.row: self._row(space) for space in spaces(experiment, max_fits)})
+
+    def _hold(self, rows: Mapping[Combination, Row | str]) -> None:
+        self.rows = dict(rows)
+        possible = [row for row in rows.values() if isinstance(row, Row)]
+        self.units = {unit.key: unit for row in possible for unit in row.units}
+        # Second-round work: each names one more unit, once some of those above are stored.
+        self.later = [search for row in possible for search in row.later]
+
+    @property
+    def n_fits(self) -> int:
+        return len(self.units) + len(self.later)
 
     def cheap_part(self, seconds: float) -> "Plan":
         """Only the rows that take less than this from cold, on one core."""
-        rows = {each: row for each, row in self.rows.items() if isinstance(row, list)}
-        return self._with({each: row for each, row in rows.items() if cold_seconds(row) < seconds})
+        rows = {each: row for each, row in self.rows.items() if isinstance(row, Row)}
+        return self._with({each: row for each, row in rows.items() if cold_seconds(row.units) < seconds})
 
     def closer_look(self, combination: Combination) -> "Plan":
         """A refit of one row on its first split, whose diagnostics hold what it learned."""
         row = self.rows[combination]
-        return self._with({combination: row if isinstance(row, str) else [replace(row[0], detailed=True)]})
+        return self._with({combination: row if isinstance(row, str) else row.closer_look()})
 
-    def _with(self, rows: Mapping[Combination, list[Unit] | str]) -> "Plan":
+    def _with(self, rows: Mapping[Combination, Row | str]) -> "Plan":
         part = copy(self)
-        part.rows, part.units = dict(rows), _by_key(rows.values())
+        part._hold(rows)
         return part
 
     @property
     def key(self) -> str:
         """Equal for requests that need the same units."""
-        return hashlib.sha256("".join(sorted(self.units)).encode()).hexdigest()
+        later = [search.metric + search.outer[0].key for search in self.later]
+        return hashlib.sha256("".join(sorted([*self.units, *later])).encode()).hexdigest()
 
-    def _units(self, combination: Combination) -> list[Unit]:
+    def _row(self, space: Space) -> Row | str:
+        experiment, settings, protocol = self.experiment, self.experiment.settings, space.row.protocol
+        tried = [candidate.combination for candidate in space.candidates]
+        if reason := why_impossible(experiment, tried[0]):
+            return reason
+        fixed = tuple(self._units(space.untuned, experiment.splits[protocol]))
+        if not (space.row.space or settings.adjusts_on_inner):
+            return Row(space.row, settings, fixed)
+        probabilities = catalogue.classifier(space.row.classifier.name).probabilities
+        metric = tuning_metric(ranking_metric(settings.metric, experiment.dataset.truth), probabilities)
+        searches = []
+        for split, folds in zip(experiment.splits[protocol], experiment.inner_splits[protocol], strict=True):
+            units = [self._units(each, (split, *folds)) for each in tried]
+            searches.append(Search([tuple(each[1:]) for each in units], [each[0] for each in units], metric))
+        return Row(space.row, settings, fixed, tuple(searches), space.candidates)
+
+    def _units(self, combination: Combination, splits: tuple[Split, ...]) -> list[Unit]:
         experiment, name = self.experiment, combination.reducer.name
         entry = catalogue.reducer(name, experiment.dataset.kind)
         picking = Choice(name, tuple(combination.reducer_params.items()))
         later = ("n_features", *entry.picking_params) if entry.pick else ()
         reducer = Choice(name, tuple(item for item in picking.items if item[0] not in later))
         ranker = ranker_of(combination)
-        shared = combination.protocol, reducer, ranker
+        shared = splits, reducer, ranker
         if shared not in self._stages:
             hardware = self._hardware() if entry.network else None
             self._stages[shared] = [
@@ -77,7 +105,7 @@ class Plan:
                     ranker,
                     hardware,
                 )
-                for split in experiment.splits[combination.protocol]
+                for split in splits
             ]
         stages = self._stages[shared]
         # Behind a reducer or on a table a network is small, and quicker in a plain worker.
@@ -92,27 +120,7 @@ class Plan:
     def results(self, store: Store, problems: Mapping[str, Problem]) -> Results:
         """All that is known so far. A combination with a split still to come is pending."""
         outcomes = tuple(
-            _outcome(combination, row, store, problems) for combination, row in self.rows.items()
+            Outcome(each, "skipped", row) if isinstance(row, str) else row.outcome(store, problems)
+            for each, row in self.rows.items()
         )
         return Results(self.experiment.dataset, self.experiment.settings, self.experiment.splits, outcomes)
-
-
-def _by_key(rows: Iterable[list[Unit] | str]) -> dict[str, Unit]:
-    return {unit.key: unit for row in rows if isinstance(row, list) for unit in row}
-
-
-def _outcome(
-    combination: Combination, row: list[Unit] | str, store: Store, problems: Mapping[str, Problem]
-) -> Outcome:
-    if isinstance(row, str):
-        return Outcome(combination, "skipped", row)
-    fits = []
-    for unit in row:
-        if (record := store.results.get(unit.key)) is None:
-            problem = next(
-                (problems[each.key] for each in row if each.key in problems), Problem("pending", "")
-            )
-            return Outcome(combination, *problem)
-        fits.append(Fit.from_record(*record))
-    note = " ".join(dict.fromkeys(fit.note for fit in fits if fit.note))
-    return Outcome(combination, "ok", note, tuple(fits))

@@ -7,7 +7,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mammobench.core.data.dataset import Cohort
+from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Arrays
+from mammobench.core.options import Value
 
 from .combinations import Combination
 from .settings import Settings
@@ -35,11 +37,16 @@ class Fit:
     note: str = ""
     hardware: Mapping[str, str] = field(default_factory=dict)  # networks only
     diagnostics: Arrays = field(default_factory=dict)
+    # What was chosen for this split. A saved comparison holds these, but the store holds the plain fit.
+    chosen: Mapping[str, Value] = field(default_factory=dict)  # by tuning
+    edges: Mapping[str, str] = field(default_factory=dict)  # the choices at the "lower" or "upper" end
+    calibration: list[float] | None = None  # the slope and intercept that the scores went through
+    threshold: float | None = None  # None: the usual one
 
     def to_record(self) -> Record:
         facts = {each.name: getattr(self, each.name) for each in fields(self)}
         arrays = {name: facts.pop(name) for name in ("scores", "predicted")} | facts.pop("diagnostics")
-        return facts, arrays
+        return {name: value for name, value in facts.items() if value not in (None, {})}, arrays
 
     @classmethod
     def from_record(cls, facts: Mapping[str, Any], arrays: Arrays) -> "Fit":
@@ -53,6 +60,19 @@ class Outcome:
     status: Status
     note: str = ""
     fits: tuple[Fit, ...] = ()  # one a split, when the status is ok
+    untuned: tuple[Fit, ...] = ()  # of a tuned row: the same with its defaults, and nothing chosen
+
+    @property
+    def probabilities(self) -> bool:
+        """Whether its scores are probabilities, and not margins."""
+        is_calibrated = any(fit.calibration for fit in self.fits)
+        return is_calibrated or catalogue.classifier(self.combination.classifier.name).probabilities
+
+    @property
+    def thresholds(self) -> list[float]:
+        """For each split, the score above which a case was flagged."""
+        usual = 0.5 if self.probabilities else 0.0
+        return [usual if fit.threshold is None else fit.threshold for fit in self.fits]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import json
 import platform
 import zipfile
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, Any
@@ -34,6 +34,7 @@ from .tasks import library_version
 FORMAT = 1
 SUFFIX = ".mammobench"
 MAX_UNPACKED_BYTES = 2 * 2**30
+_FITS = ("fits", "untuned")
 _COHORT_FACTS = ("name", "label", "kind", "positive", "negative", "source", "synthetic", "options")
 
 
@@ -84,6 +85,8 @@ def to_bytes(results: Results) -> bytes:
     for number, outcome in enumerate(results.outcomes):
         records = [fit.to_record() for fit in outcome.fits]
         arrays |= _ragged(f"fits{number}", [fit_arrays for _, fit_arrays in records])
+        untuned = [replace(fit, diagnostics={}).to_record() for fit in outcome.untuned]
+        arrays |= _ragged(f"untuned{number}", [fit_arrays for _, fit_arrays in untuned])
         combination = outcome.combination
         outcomes.append(
             {
@@ -94,6 +97,8 @@ def to_bytes(results: Results) -> bytes:
                 "status": outcome.status,
                 "note": outcome.note,
                 "fits": [facts for facts, _ in records],
+                "space": dict(combination.space),
+                "untuned": [facts for facts, _ in untuned],
             }
         )
     manifest = {
@@ -197,11 +202,18 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
             for name, params in (row["reducer"], row["classifier"])
         )
         protocol = protocols[row["protocol"]]
-        records = zip(row["fits"], parts.get(f"fits{number}", []), strict=True)
-        fits = tuple(Fit.from_record(*record) for record in records)
         tested = [len(cohort.truth[split.test]) for split in splits[protocol]]
-        if row["status"] == "ok" and [len(fit.scores) for fit in fits] != tested:
-            raise ValueError("the scores do not match the splits")
-        combination = Combination(protocol, reducer, row["n_features"], classifier)
-        outcomes.append(Outcome(combination, row["status"], row["note"], fits))
+        fits, untuned = (_fits(row.get(each, []), parts.get(f"{each}{number}", []), tested) for each in _FITS)
+        if row["status"] == "ok" and not fits:
+            raise ValueError("a result has no scores")
+        space = tuple((name, tuple(values)) for name, values in row.get("space", {}).items())
+        combination = Combination(protocol, reducer, row["n_features"], classifier, space)
+        outcomes.append(Outcome(combination, row["status"], row["note"], fits, untuned))
     return Results(cohort, Settings.of(**manifest["settings"]), splits, tuple(outcomes), manifest["origin"])
+
+
+def _fits(facts: list[Any], arrays: list[dict[str, np.ndarray]], tested: list[int]) -> tuple[Fit, ...]:
+    fits = tuple(Fit.from_record(*record) for record in zip(facts, arrays, strict=True))
+    if fits and [len(fit.scores) for fit in fits] != tested:
+        raise ValueError("the scores do not match the splits")
+    return fits

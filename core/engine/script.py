@@ -20,6 +20,7 @@ from .combinations import Combination
 from .experiment import Experiment
 from .pipeline import preprocessing
 from .plan import Plan
+from .rows import Row
 from .splits import Protocol, renumbered, with_less_training
 from .tasks import Unit
 
@@ -83,13 +84,13 @@ def data_table(dataset: Dataset) -> pd.DataFrame:
 
 def script(plan: Plan, combination: Combination) -> str:
     """For a combination that can run, and that `why_no_script` passes."""
-    experiment, units = plan.experiment, plan.rows[combination]
-    assert isinstance(units, list)
+    experiment, row = plan.experiment, plan.rows[combination]
+    assert isinstance(row, Row)
     dataset, repeats = experiment.dataset, combination.protocol.repeats
     writer = _Writer()
     writer.need("sklearn.base", "clone")
     writer.need("sklearn.metrics", "confusion_matrix", "roc_auc_score")
-    model = writer.write(_pipeline(units[0]))
+    model = writer.write(_pipeline(row.fixed[0]))
 
     # Users' words appear only inside string literals, where they cannot run.
     loading = [f"DATASET = {dataset.label!r}", f"POSITIVE = {dataset.positive!r}  # y is 1 for this class"]

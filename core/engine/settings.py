@@ -2,15 +2,55 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.errors import InputError
-from mammobench.core.options import Assignments, Name, Option, Options, Span, Switch, Value, each_of
+from mammobench.core.options import (
+    Assignments,
+    Name,
+    Option,
+    Options,
+    Span,
+    Switch,
+    Value,
+    each_of,
+    parse_value,
+)
 from mammobench.core.words import spell
 
 DEFAULT_FOLDS = 5
 BOOTSTRAP_REPEATS = 25
 MAX_SPLITS = 5000
+TARGETS = ("sensitivity", "specificity")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Threshold(Option):
+    """A probability, or what the threshold that is chosen must do."""
+
+    @property
+    def allowed(self) -> str:
+        return (
+            "a probability such as 0.3, 'balanced', or a target such as 'sensitivity:0.95' or "
+            "'specificity:0.9', with a number above 0 and up to 1"
+        )
+
+    def check(self, value: Any, owner: str = "") -> Value:
+        if isinstance(value, str) and ":" in value:
+            aim, _, typed = (part.strip() for part in value.partition(":"))
+            if aim in TARGETS and not isinstance(target := parse_value(typed), str) and 0 < target <= 1:
+                return f"{aim}:{spell(target)}"
+        return super().check(value)
+
+    def refusal(self, value: Any, owner: str = "") -> InputError:
+        return InputError(f"`{self.name}=` must be {self.allowed}, not {value!r}.")
+
+
+def aim_of(threshold: str) -> tuple[str, float | None]:
+    """Such as ("sensitivity", 0.95) or ("balanced", None)."""
+    aim, _, target = threshold.partition(":")
+    return aim, float(target) if target else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +159,38 @@ class Settings(Options):
         condition="cases with gaps left out",
         offered=lambda dataset, chosen: dataset.incomplete.any(),
     ).field()
+    metric: str | None = Name(
+        label="Metric",
+        help="What ranks the rows, and what tuning chooses by.",
+        section="choosing",
+        metavar="NAME",
+        usual="auc if the rarer class is under a quarter of the cases, else accuracy",
+        bespoke=True,
+    ).field()
+    tune: bool = Switch(
+        label="Tune",
+        help="Chooses each method's parameters and feature count inside each training part, on inner folds. "
+        "Lists of values are then the search space, and a single value stays fixed.",
+        section="choosing",
+        bespoke=True,
+    ).field()
+    calibrate: bool = Switch(
+        label="Calibrate",
+        help="Turns scores into probabilities that can be believed, by Platt scaling on inner folds.",
+        section="choosing",
+        bespoke=True,
+    ).field()
+    threshold: float | str | None = Threshold(
+        label="Threshold",
+        help="The probability above which a case is flagged. With balanced or a target, "
+        "each split chooses its own on inner folds.",
+        span=Span(float, 0, 1),
+        words=("balanced",),
+        section="choosing",
+        metavar="P|balanced|sensitivity:P|specificity:P",
+        usual="0.5, or 0 for a margin",
+        bespoke=True,
+    ).field()
     device: str = Option(
         label="Device",
         help="Where the image networks run.",
@@ -153,9 +225,31 @@ class Settings(Options):
     def methods(self) -> tuple[str, ...]:
         return *(self.reducers or ()), *(self.classifiers or ())
 
+    @property
+    def adjusts(self) -> bool:
+        """Whether a fit's scores or predictions are changed once it is made."""
+        return self.calibrate or self.threshold is not None
+
+    @property
+    def adjusts_on_inner(self) -> bool:
+        """Whether that takes inner held-out scores, as a plain threshold does not."""
+        return self.calibrate or isinstance(self.threshold, str)
+
+    @property
+    def is_nested(self) -> bool:
+        return self.tune or self.adjusts_on_inner
+
+    @property
+    def threshold_in_words(self) -> str:
+        if not isinstance(self.threshold, str):
+            return "" if self.threshold is None else f"threshold {spell(self.threshold)}"
+        aim, target = aim_of(self.threshold)
+        return f"threshold set for {100 * target:g}% {aim}" if target else "balanced threshold"
+
     def conditions(self) -> list[str]:
         """What a reader must know of the settings that are not at their defaults."""
-        return [
+        chosen = ("tuned" * self.tune, "calibrated" * self.calibrate, self.threshold_in_words)
+        return [*filter(None, chosen)] + [
             option.condition.format(label=option.label.lower(), value=", ".join(map(spell, each_of(value))))
             for option, value in self.changed()
             if option.condition and not option.bespoke

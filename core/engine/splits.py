@@ -11,6 +11,7 @@ from mammobench.core.data.dataset import Cohort, digest_arrays
 from mammobench.core.errors import InputError
 
 Scheme = Literal["kfold", "holdout", "bootstrap", "external"]
+INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ class Protocol:
 class Split:
     train: np.ndarray
     test: np.ndarray
+    inner: bool = False  # lies within another split's training part
 
     @cached_property
     def digest(self) -> str:
@@ -143,6 +145,17 @@ def draw_folds(y: np.ndarray, patients: np.ndarray, seed: int, folds: int, repea
         folds, shuffle=True, random_state=random
     )
     return [split for _ in range(repeats) for split in splitter.split(y, y, patients if grouped else None)]
+
+
+def draw_inner_folds(y: np.ndarray, patients: np.ndarray, seed: int, folds: int) -> list:
+    """Of a training part. There are fewer folds if one would lack a class, and none if two are too many."""
+    patients = renumbered(patients)
+    rarest = min(len(np.unique(patients[y == label])) for label in (0, 1))
+    for count in range(min(folds, rarest), 1, -1):
+        splits = draw_folds(y, patients, seed, count, 1)
+        if all(len(np.unique(y[test])) == 2 for _, test in splits):
+            return splits
+    return []
 
 
 def draw_holdouts(y: np.ndarray, patients: np.ndarray, seed: int, test_size: float, repeats: int) -> list:

@@ -7,7 +7,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.storage import cache_folder
 
-from .splits import Protocol, Split, external_split, make_splits
+from .splits import INNER_FOLDS, Protocol, Split, draw_inner_folds, external_split, make_splits
 from .store import open_store
 from .tasks import key_of, library_version
 
@@ -36,3 +36,37 @@ def splits_of(
         }
         shelf.put(key, {}, arrays, dataset.digest)
     return splits
+
+
+@remembered
+def inner_splits_of(
+    dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
+) -> tuple[tuple[Split, ...], ...]:
+    """For each split, the folds of its training part. The bootstrap's copies of a case share its patient."""
+    # With a second file, `groups` is only about the patients that both files hold.
+    patients = dataset.patients if groups or dataset.has_own_split else np.arange(len(dataset))
+    outer = splits_of(dataset, protocol, seed, groups, missing)
+    return tuple(_inner_splits(dataset, split.train, patients, seed) for split in outer)
+
+
+def _inner_splits(dataset: Dataset, train: np.ndarray, patients: np.ndarray, seed: int) -> tuple[Split, ...]:
+    truth, patients = dataset.truth[train], patients[train]
+    libraries = library_version("numpy"), library_version("scikit-learn")
+    key = key_of(INNER_FOLDS, seed, dataset.digest, digest_arrays(truth, patients), libraries)
+    shelf = open_store(cache_folder()).scratch
+    if record := shelf.get(key):
+        fold = record[1]["fold"]
+    else:
+        if not (drawn := draw_inner_folds(truth, patients, seed, INNER_FOLDS)):
+            raise InputError(
+                "Tuning, calibrating and choosing a threshold split each training part again, and one has "
+                "too few patients of one class for that: it needs at least two. Give more cases or a "
+                "larger training part, or leave out `tune=`, `calibrate=` and `threshold=`."
+            )
+        fold = np.empty(len(train), np.int8)
+        for number, (_, test) in enumerate(drawn):
+            fold[test] = number
+        shelf.put(key, {}, {"fold": fold}, dataset.digest)
+    return tuple(
+        Split(train[fold != each], train[fold == each], inner=True) for each in range(fold.max() + 1)
+    )

@@ -103,7 +103,7 @@ def _progress(watch: Watch, slot: str, drawn_at: float, drawn_units_left: int) -
     is_due = time.monotonic() - drawn_at > REDRAW_SECONDS and job.units_left != drawn_units_left
     if job.wait(0) or is_due:
         st.rerun()
-    total = len(job.plan.units)
+    total = job.plan.n_fits
     words = " · ".join([f"{total - job.units_left:,} of {total:,} fits", *workspace().manager.activity(job)])
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.progress(1 - job.units_left / total, plain(words))

@@ -20,8 +20,9 @@ def run_here(tmp_path):
             open_store(tmp_path / folder),
             {},
         )
-        for task in make_tasks(plan.units.values(), lambda key: False):
-            problems |= run_task(task, store)
+        for units in (plan.units.values(), filter(None, (search.winner(store) for search in plan.later))):
+            for task in make_tasks(units, lambda key: False):
+                problems |= run_task(task, store)
         return plan.results(store, problems)
 
     return run

@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Literal
 
+from mammobench.core.engine.choosing import Search
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Problem, Results
 from mammobench.core.engine.store import Store
@@ -44,7 +45,11 @@ class Job:
         self.cancelled = False
         self.fitted_classifiers = self.fitted_reducers = 0
         self.wanted: set[str] = set()  # the units that were not in the store
-        self.units_left = 0
+        # The second round: each search adds its winner, once the inner fits that block it have ended.
+        self.blocked: dict[Search, set[str]] = {}
+        self.blocking: dict[str, list[Search]] = {}
+        self.winners: set[str] = set()
+        self.units_left = 0  # of the plan's `n_fits`
         self.seconds_left = 0.0  # estimated, on one core
         self.last_seen = time.monotonic()
         self.waiting: dict[bool, dict[Work, None]] = {True: {}, False: {}}  # by "is quick", in order
@@ -53,6 +58,11 @@ class Job:
     @property
     def watched(self) -> bool:
         return time.monotonic() - self.last_seen < WATCH_SECONDS
+
+    @property
+    def found_stored(self) -> int:
+        """How many of its fits were in the store already."""
+        return len((self.plan.units.keys() | self.winners) - self.wanted)
 
     def wait(self, timeout: float | None = None) -> bool:
         """Whether it has ended. Asking counts as watching."""

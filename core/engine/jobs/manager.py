@@ -8,6 +8,7 @@ from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 
 from mammobench.core.engine.batching import make_tasks
+from mammobench.core.engine.choosing import Search
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import MAX_FITS, Plan
 from mammobench.core.engine.results import Problem, Results
@@ -71,7 +72,8 @@ class JobManager:
     def estimate(self, plan: Plan) -> float:
         """Seconds until the plan's results are in, counting nothing that is stored or under way."""
         with self._lock:
-            tasks = self._new_tasks(self._missing(plan))
+            missing, _, blocked = self._missing(plan)
+            tasks = self._new_tasks([*missing, *(search.typical for search in blocked)])
         if not tasks:
             return 0.0
         return max(
@@ -82,15 +84,12 @@ class JobManager:
     def submit(self, plan: Plan, purpose: Purpose = "deliberate") -> Job:
         job = Job(plan, self.store, purpose)
         with self._lock:
-            missing = self._missing(plan)
-            for task in self._new_tasks(missing):
-                self._work |= dict.fromkeys(task.keys, Work(task))
-            job.wanted, job.units_left = {unit.key for unit in missing}, len(missing)
-            needed = job.wanted | {unit.stage.shared_key for unit in missing}
-            for work in dict.fromkeys(work for key, work in self._work.items() if key in needed):
-                work.jobs.add(job)
-                job.waiting[work.task.lane == "quick"][work] = None
-                job.seconds_left += work.task.seconds
+            missing, job.winners, job.blocked = self._missing(plan)
+            for search, keys in job.blocked.items():
+                for key in keys:
+                    job.blocking.setdefault(key, []).append(search)
+            job.units_left = len(job.blocked)
+            self._claim(job, missing)
             self._jobs.append(job)
             self._end_if_done(job)
             if self._closed:  # nothing would ever run it
@@ -109,6 +108,7 @@ class JobManager:
         again = self.submit(job.plan)
         again.wait()
         job.wanted |= again.wanted
+        job.winners |= again.winners
         job.fitted_classifiers += again.fitted_classifiers
         job.fitted_reducers += again.fitted_reducers
         return again.results()
@@ -163,8 +163,51 @@ class JobManager:
         self._wake.put(None)
         self._thread.join()
 
-    def _missing(self, plan: Plan) -> list[Unit]:
-        return [unit for key, unit in plan.units.items() if key not in self.store.results]
+    def _missing(self, plan: Plan) -> tuple[list[Unit], set[str], dict[Search, set[str]]]:
+        """The units to fit now, the keys of the winners so far, and what each other search waits for."""
+        missing = {key: unit for key, unit in plan.units.items() if key not in self.store.results}
+        winners, blocked = {}, {}
+        for search in plan.later:
+            if keys := {unit.key for unit in search.needs} & missing.keys():
+                blocked[search] = keys
+            elif winner := search.winner(self.store):
+                winners[winner.key] = winner
+        second = {key: unit for key, unit in winners.items() if key not in self.store.results}
+        return list((second | missing).values()), set(winners), blocked
+
+    def _claim(self, job: Job, missing: list[Unit], first: bool = False) -> None:
+        """Makes the job wait for these units: after its other work or, if `first`, before it."""
+        job.wanted |= {unit.key for unit in missing}
+        job.units_left += len(missing)
+        keys = (key for unit in missing for key in (unit.stage.shared_key, unit.key))
+        works = dict.fromkeys(self._work[key] for key in keys if key in self._work)
+        for task in self._new_tasks(missing):
+            works[work := Work(task)] = None
+            self._work |= dict.fromkeys(task.keys, work)
+        for quick, waiting in job.waiting.items():
+            added = {work: None for work in works if (work.task.lane == "quick") == quick}
+            job.seconds_left += sum(work.task.seconds for work in added if work not in waiting)
+            job.waiting[quick] = added | waiting if first else waiting | added
+        for work in works:
+            work.jobs.add(job)
+
+    def _second_round(self, job: Job, ended: list[str]) -> None:
+        """Fits the winner of each search whose last inner fit was among these, so that its row can appear."""
+        winners = {}
+        for key in ended:
+            for search in job.blocking.pop(key, ()):
+                job.blocked[search].remove(key)
+                if not job.blocked[search]:
+                    del job.blocked[search]
+                    job.units_left -= 1
+                    # After a failed fit there is none. A store that cannot be read says so with the results.
+                    with suppress(InputError):
+                        if winner := search.winner(self.store):
+                            job.winners.add(winner.key)
+                            if winner.key not in job.wanted and winner.key not in self.store.results:
+                                winners[winner.key] = winner
+        if winners:
+            self._claim(job, list(winners.values()), first=True)
 
     def _new_tasks(self, missing: Iterable[Unit]) -> list[Task]:
         unclaimed = (unit for unit in missing if unit.key not in self._work)
@@ -282,6 +325,7 @@ class JobManager:
             job.fitted_reducers += not (task.units or problems)
             job.seconds_left -= task.seconds
             del job.waiting[task.lane == "quick"][work]
+            self._second_round(job, own)
             self._end_if_done(job)
 
     def _forget(self, work: Work) -> None:
