@@ -11,6 +11,7 @@ import pandas as pd
 from .analysis.compare import leaderboard as _leaderboard
 from .analysis.compare.exports import score_table, split_table
 from .analysis.compare.subgroups import grouping, subgroup_table
+from .analysis.compare.tuning import tuning_table
 from .analysis.stats.metrics import ranking_metric
 from .data import registry
 from .data.dataset import Dataset
@@ -43,6 +44,7 @@ __all__ = [
     "score_table",
     "split_table",
     "subgroups",
+    "tuning",
 ]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -128,6 +130,11 @@ def compare(
 ) -> pd.DataFrame:
     """`run`, then `leaderboard`."""
     return leaderboard(run(dataset, external=external, jobs=jobs, scheduler=scheduler, **settings))
+
+
+def tuning(results: Results) -> pd.DataFrame:
+    """Each tuned row beside its untuned self, with what was chosen. `split_table` has each split's choice."""
+    return tuning_table(results).reset_index(drop=True)
 
 
 def subgroups(results: Results, by: str) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from mammobench.core.analysis.compare.headline import conditions, describe, head
 from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, remarks
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
 from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
+from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tuning_table
 from mammobench.core.analysis.stats.metrics import METRICS, ranking_metric, shown_with
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import Reading, SecondReading
@@ -143,6 +144,7 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
         say(f"Check: {finding.summary} {finding.advice}")
     if shared := overlap(results):
         say(f"Check: {shared}")
+    tuned = tuning_table(results)
     for protocol in results.splits:
         rows = table[table["protocol"] == protocol.label]
         print("\n" + ", ".join([protocol.label.capitalize(), *conditions(results)]))
@@ -150,6 +152,8 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
             print(textwrap.fill(f"{found.answer} {found.lead}", 100), end="\n\n")
         if cohort.has_outcomes:
             print(_ranking(rows[rows["status"] == "ok"], metric))
+        if not (own := tuned.loc[rows.index.intersection(tuned.index, sort=False)]).empty:
+            print(_tuning(own))
         for status, methods, note in remarks(rows):
             who = some(methods, 1)
             print(f"{'Note' if status == 'ok' else str(status).capitalize()}: {who}: {with_flags(note)}")
@@ -157,6 +161,16 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
             print(f"\n{rows.iloc[0]['method']}, by {by.column}")
             print(_by_subgroup(subgroup_table(results, rows.head(1), by), metric))
     print()
+
+
+def _tuning(rows: pd.DataFrame) -> str:
+    said, shown = tuning_headline(rows), printed(rows.head(SHOWN_ROWS)).set_index("Method").rename_axis(None)
+    header, *figures = shown.iloc[:, :3].to_string().splitlines()
+    lines = ["", textwrap.fill(f"{said.answer} {said.lead}", 100), "", header]
+    for line, (chosen, edge) in zip(figures, shown.iloc[:, 3:].to_numpy(), strict=True):
+        choices = f"chose {chosen}" + f". On an edge: {edge}" * bool(edge)
+        lines += [line, textwrap.fill(choices, 100, initial_indent="    ", subsequent_indent="    ")]
+    return "\n".join(lines) + "\n"
 
 
 def _by_subgroup(rows: pd.DataFrame, metric: str) -> str:

@@ -1,5 +1,6 @@
 """The table of results: a row for each combination, and one for the majority baseline."""
 
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from mammobench.core.analysis.stats.metrics import (
     why_empty,
 )
 from mammobench.core.analysis.stats.resampling import lead
+from mammobench.core.engine.experiment import COUNT
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.methods import catalogue
@@ -34,6 +36,7 @@ COLUMNS = [
     *(f"train_{metric}" for metric in HEADLINE_METRICS),
     *("ranked_by", "tied_with_best", "expected_of_best"),
     *("positive", "synthetic", "grouped", "scaled", "seed", "method", "hardware", "note"),
+    *("threshold", "chosen"),
 ]
 BASELINE = -1  # its place in the index, which otherwise counts `results.outcomes`
 
@@ -108,7 +111,9 @@ def _rows(
 def identify(outcome: Outcome) -> dict[str, Any]:
     """The columns that name a combination in every export."""
     combination = outcome.combination
-    found = round(np.median([fit.n_inputs for fit in outcome.fits])) if outcome.fits else None
+    counts = [int(fit.chosen.get(COUNT, fit.n_inputs)) for fit in outcome.fits]
+    middle = median_low if combination.space else np.median  # a tuned row's count is one that was chosen
+    found = round(middle(counts)) if counts else None
     return {
         "protocol": combination.protocol.label,
         "reducer": combination.reducer.name,
@@ -125,12 +130,20 @@ def _described(outcome: Outcome, varied: set[str]) -> dict[str, Any]:
         "method": names.method_label(outcome.combination, varied),
         "hardware": "; ".join(f"{name}={value}" for name, value in hardware.items()),
         "note": outcome.note,
+        "threshold": median_low(outcome.thresholds) if outcome.fits else np.nan,
+        "chosen": names.choices_text(outcome),
     }
 
 
 def _baseline(held_out: HeldOut, positive: str, negative: str) -> dict[str, Any]:
     answer = positive if held_out.predicted.all() else negative
-    row = {"reducer": catalogue.NO_REDUCER, "classifier": names.MAJORITY, "params": "", "status": "ok"}
+    row = {
+        "reducer": catalogue.NO_REDUCER,
+        "classifier": names.MAJORITY,
+        "params": "",
+        "status": "ok",
+        "chosen": "",
+    }
     row |= {"hardware": "", "method": f"Baseline: always {answer}", "note": f"Always answers {answer}."}
     _fill(row, _measured(held_out), 0)
     for metric in HEADLINE_METRICS:

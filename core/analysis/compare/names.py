@@ -1,18 +1,29 @@
 """What to call a combination, in words and in exports."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.combinations import Combination, assignments
+from mammobench.core.engine.results import Outcome
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
-from mammobench.core.words import spell
+from mammobench.core.words import plural, spell
 
 MAJORITY = "majority"
 
 
 def params_text(combination: Combination) -> str:
-    return "; ".join(f"{name}={spell(value)}" for name, value in combination.params.items())
+    """For a tuned row, the lists that were searched come first."""
+    lists = {name: ",".join(map(spell, values)) for name, values in combination.space}
+    return assignments(lists | combination.params)
+
+
+def choices_text(outcome: Outcome) -> str:
+    """What tuning chose, the commonest first: "knn.neighbours=5 (3 splits) | knn.neighbours=3 (2 splits)"."""
+    counts = Counter(assignments(fit.chosen) for fit in outcome.fits if fit.chosen)
+    return " | ".join(
+        text + f" ({plural(count, 'split')})" * (len(counts) > 1) for text, count in counts.most_common()
+    )
 
 
 def varied_params(combinations: Iterable[Combination]) -> set[str]:

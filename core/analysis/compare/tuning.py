@@ -1,0 +1,141 @@
+"""What tuning chose in each split, and what it gained."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.stats.resampling import head_to_head
+from mammobench.core.engine.choosing import tuning_metric
+from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.methods import catalogue
+from mammobench.core.words import plural, spell
+
+from . import names
+from .gather import gather
+from .headline import Headline
+from .leaderboard import NAMING, identify
+
+COLUMNS = [
+    *(*NAMING, "method", "tuned_by", "metric", "untuned", "tuned", "gain", "gain_low", "gain_high"),
+    *("chosen", "on_edge"),
+]
+
+
+def tuned_by(results: Results, outcome: Outcome) -> str:
+    """Candidates are judged before they are calibrated."""
+    assert results.settings.metric
+    entry = catalogue.classifier(outcome.combination.classifier.name)
+    return tuning_metric(results.settings.metric, entry.probabilities)
+
+
+def tuning_table(results: Results) -> pd.DataFrame:
+    """Each tuned row beside its untuned self. The index gives its place in `results.outcomes`."""
+    tuned = {
+        place: each for place, each in enumerate(results.outcomes) if each.fits and each.combination.space
+    }
+    used = {tuned_by(results, each) for each in tuned.values()}
+    # The untuned fits have no calibration and the usual threshold, and neither of those moves the AUC.
+    metric = "auc" if results.settings.adjusts or len(used) != 1 else used.pop()
+    rows = [
+        identify(each)
+        | {"method": names.method_label(each.combination, set()), "tuned_by": tuned_by(results, each)}
+        | {"metric": metric, "chosen": _chosen(each), "on_edge": _on_edge(each)}
+        | (_gain(results, each, metric) if each.untuned and results.cohort.has_outcomes else {})
+        for each in tuned.values()
+    ]
+    return pd.DataFrame(rows, list(tuned), COLUMNS)
+
+
+def _gain(results: Results, outcome: Outcome, metric: str) -> dict[str, float]:
+    pair = gather(results, outcome.combination.protocol, [outcome, replace(outcome, fits=outcome.untuned)])
+    found, sign = head_to_head(pair, metric), METRICS[metric].sign
+    (tuned, untuned), (low, high) = METRICS[metric].value(pair), sorted([sign * found.low, sign * found.high])
+    gain = sign * (tuned - untuned)
+    return {"tuned": tuned, "untuned": untuned, "gain": gain, "gain_low": low, "gain_high": high}
+
+
+def short(name: str) -> str:
+    """A parameter without its method, which the row's own name gives."""
+    return name.rpartition(".")[2].replace("_", " ")
+
+
+def _chosen(outcome: Outcome) -> str:
+    """Each parameter with its values, and how many splits chose each."""
+    parts = []
+    for name, _ in outcome.combination.space:
+        counts = Counter(spell(fit.chosen[name]) for fit in outcome.fits if name in fit.chosen)
+        values = [
+            value + f" (×{count})" * (count < len(outcome.fits)) for value, count in counts.most_common()
+        ]
+        parts += [f"{short(name)} {', '.join(values)}"] if values else []
+    return "; ".join(parts)
+
+
+def _on_edge(outcome: Outcome) -> str:
+    counts = Counter(edge for fit in outcome.fits for edge in fit.edges.items())
+    return "; ".join(
+        f"{short(name)} at the {end} end in {count} of {len(outcome.fits)}"
+        for (name, end), count in counts.most_common()
+    )
+
+
+def choices_by_split(outcome: Outcome) -> pd.DataFrame:
+    """A row for each split: all that was chosen inside its training part."""
+    columns: dict[str, list[str]] = {
+        short(name): [
+            spell(fit.chosen.get(name, "")) + (f" ({fit.edges[name]} edge)" if name in fit.edges else "")
+            for fit in outcome.fits
+        ]
+        for name, _ in outcome.combination.space
+    }
+    if len(set(outcome.thresholds)) > 1 or outcome.fits[0].threshold not in (None, 0.5):
+        columns["threshold"] = [f"{each:.3g}" for each in outcome.thresholds]
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(outcome.fits) + 1, name="split"))
+
+
+def signed(value: float, metric: str) -> str:
+    if pd.isna(value):
+        return "–"
+    return (f"{100 * value:+.1f}" if METRICS[metric].share else f"{value:+.3f}").replace("-", "−")
+
+
+def printed(table: pd.DataFrame) -> pd.DataFrame:
+    """Of a tuning table that has rows: as the terminal, the page and the report show it."""
+    metric = table["metric"].iloc[0]
+    gains = [
+        signed(gain, metric) + f" ({signed(low, metric)} to {signed(high, metric)})" * pd.notna(low)
+        for gain, low, high in zip(table["gain"], table["gain_low"], table["gain_high"], strict=True)
+    ]
+    return pd.DataFrame(
+        {
+            "Method": table["method"],
+            "Untuned": table["untuned"].map(METRICS[metric].show),
+            "Tuned": table["tuned"].map(METRICS[metric].show),
+            "Gain (95% interval)": gains,
+            "Chosen": table["chosen"],
+            "On an edge": table["on_edge"],
+        }
+    )
+
+
+def tuning_headline(table: pd.DataFrame) -> Headline:
+    """Of a tuning table that has rows."""
+    metric, gains = table["metric"].iloc[0], table["gain"].dropna()
+    by = " or ".join(METRICS[name].in_sentence for name in table["tuned_by"].unique())
+    how = f"Each split chose by {by} on its own training cases."
+    if gains.empty:
+        return Headline(f"{plural(len(table), 'method was', 'methods were')} tuned.", how)
+    whom = table.loc[gains.index[0], "method"] if len(gains) == 1 else f"{len(gains):,} methods"
+    change = signed(METRICS[metric].sign * np.mean(gains), metric) + " points" * METRICS[metric].share
+    answer = f"Tuning changed the {METRICS[metric].in_sentence} of {whom} by {change}"
+    better, worse = int((table["gain_low"] > 0).sum()), int((table["gain_high"] < 0).sum())
+    if len(gains) == 1:
+        verdict = f"That is {'more than' if better or worse else 'within'} what chance allows."
+    elif better or worse:
+        verdict = f"The interval shows a gain for {better} and a loss for {worse}."
+    else:
+        verdict = "Every change is within what chance allows."
+    return Headline(answer + " on average" * (len(gains) > 1) + ".", f"{verdict} {how}")
