@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import Reducer
+from mammobench.core.methods.spec import Method, Reducer
 from mammobench.core.words import spell
 
 
@@ -25,6 +25,13 @@ def reference() -> str:
     return "\n".join(lines) + "\n"
 
 
+def _space(entry: Method) -> str:
+    names = {name: "the count" if name == "n_features" else f"`{name}`" for name in entry.space}
+    return " with ".join(
+        f"{names[name]} ({', '.join(map(spell, each))})" for name, each in entry.space.items()
+    )
+
+
 def _section(name: str) -> Iterator[str]:
     entry, on_images = catalogue.method(name), catalogue.method(name, "images")
     takes = " and ".join(
@@ -37,11 +44,18 @@ def _section(name: str) -> Iterator[str]:
             facts.append(
                 f"Default count: {entry.default_count}{f' ({on_images.default_count} on ROIs)' * other}."
             )
+        if entry.arbitrary_scale:
+            facts.append("With scaling on, its outputs are standardised.")
         for classifier, params in entry.classifier_defaults.items():
             facts += [
                 f"Behind it, `{classifier}.{key}` defaults to {spell(value)}."
                 for key, value in params.items()
             ]
+    if space := _space(entry):
+        other = f" On ROIs it tries {_space(on_images) or 'only the default'}." * (
+            on_images.space != entry.space
+        )
+        facts.append(f"Tuning tries {space}.{other}")
     yield from ("", f"### `{name}`: {entry.label}", "", entry.explanation, " ".join(facts))
     if entry.params:
         yield from ("", "| Parameter | Default | Allowed | Meaning |", "| --- | --- | --- | --- |")

@@ -13,10 +13,18 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mammobench.core.errors import InputError, UnavailableError
 from mammobench.core.methods import catalogue, progress
-from mammobench.core.methods.spec import Arrays, made
+from mammobench.core.methods.spec import SPREAD, Arrays, made
 
 from .learned import details
-from .pipeline import build_classifier, build_reducer, evenly_spaced, flatten, preprocessing, score
+from .pipeline import (
+    STANDARDISE,
+    build_classifier,
+    build_reducer,
+    evenly_spaced,
+    flatten,
+    preprocessing,
+    score,
+)
 from .results import Fit, Problem
 from .store import Record, Store
 from .tasks import Stage, Task, Unit
@@ -137,6 +145,9 @@ def _fit_reducer(stage: Stage, store: Store) -> Record:
     output = {"train": reducer.fit_transform(train, stage.dataset.truth[stage.split.train])}
     facts = {"seconds": time.perf_counter() - start}
     output = {} if stage.entry.selects else output | {"test": reducer.transform(test)}
+    if stage.scales_output:
+        scaler = made(STANDARDISE).fit(output["train"])
+        output = {part: scaler.transform(values) for part, values in output.items()} | {SPREAD: scaler.scale_}
     # Stored arrays come back in C order, and a classifier's rounding must not depend on which it got.
     arrays = {name: np.ascontiguousarray(array) for name, array in output.items()}
     arrays |= stage.entry.diagnostics(reducer)
@@ -150,6 +161,8 @@ def classifier_input(unit: Unit, reduced: Reduced) -> tuple[np.ndarray, np.ndarr
     if reducer.pick:
         columns = reducer.pick(reduced.diagnostics, unit.picking.params)
         return train[:, columns], test[:, columns], {"kept": columns} if reducer.selects else {}
+    if unit.stage.scales_output:
+        return train, test, {SPREAD: reduced.diagnostics[SPREAD]}
     if catalogue.classifier(unit.classifier.name).wants_pictures:
         return train, test, {}
     return flatten(train), flatten(test), {}

@@ -9,6 +9,8 @@ from mammobench.core.methods.spec import Call, Choice, Setup
 
 from .tasks import Stage, Unit
 
+STANDARDISE = Call("sklearn.preprocessing.StandardScaler")
+
 
 def preprocessing(stage: Stage) -> list[tuple[str, Call]]:
     """The steps for a table, be it the dataset or a per-case reducer's. Pixels share one scale already."""
@@ -32,7 +34,7 @@ def preprocessing(stage: Stage) -> list[tuple[str, Call]]:
     elif stage.entry.non_negative:
         steps.append(("scale", Call("mammobench.core.methods.estimators.table_reducers.NonNegative")))
     elif stage.scale:
-        steps.append(("scale", Call("sklearn.preprocessing.StandardScaler")))
+        steps.append(("scale", STANDARDISE))
     return steps
 
 

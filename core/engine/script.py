@@ -18,7 +18,7 @@ from mammobench.core.methods.spec import Call, Choice, Method, Setup
 
 from .combinations import Combination
 from .experiment import Experiment
-from .pipeline import preprocessing
+from .pipeline import STANDARDISE, preprocessing
 from .plan import Plan
 from .rows import Row
 from .splits import Protocol, renumbered, with_less_training
@@ -155,6 +155,8 @@ def _pipeline(unit: Unit) -> Call:
     if stage.entry.reduces:
         ranker = call(catalogue.classifier(stage.ranker.name), stage.ranker) if stage.ranker else None
         steps.append(("reduce", call(stage.entry, unit.picking, ranker)))
+    if stage.scales_output:
+        steps.append(("rescale", STANDARDISE))
     steps.append(("classify", call(catalogue.classifier(unit.classifier.name), unit.classifier)))
     return Call("sklearn.pipeline.Pipeline", steps=steps)
 
@@ -202,7 +204,7 @@ class _Writer:
     def name(self, code: Any) -> str:
         """Of a class or function. A library's is imported; ours is carried, with those that it uses."""
         if not code.__module__.startswith("mammobench."):
-            self.need(code.__module__.partition("._")[0], code.__name__)
+            self.need(code.__module__.partition("._")[0].lstrip("_"), code.__name__)
         elif code.__name__ not in self.sources:
             source, known = inspect.getsource(code), vars(inspect.getmodule(code))
             for node in ast.walk(ast.parse(source)):

@@ -56,10 +56,15 @@ class Stage:
     def output_kind(self) -> str:
         return catalogue.input_kind(self.reducer.name, self.dataset.kind)
 
+    @property
+    def scales_output(self) -> bool:
+        return self.scale and self.entry.arbitrary_scale
+
     @cached_property
     def key(self) -> str:
         ranker = self.ranker and (self.ranker, _stamp(catalogue.classifier(self.ranker.name)))
-        return key_of(self.table_key, self.split.digest, self.scale, self.seed, ranker)
+        scaling = "input and output" if self.scales_output else self.scale
+        return key_of(self.table_key, self.split.digest, scaling, self.seed, ranker)
 
     @cached_property
     def table_key(self) -> str:

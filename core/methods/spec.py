@@ -16,6 +16,8 @@ TABLE = frozenset({"table"})
 IMAGES = frozenset({"images"})
 ANY_INPUT = TABLE | IMAGES
 USUAL_COUNT = 5  # of the features that a reducer makes of a table
+# A fit's diagnostic: what each of its reducer's outputs was divided by. Fits from release 0.1.0 lack it.
+SPREAD = "output_spread"
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class Method:
     # score alike the first wins, so each list starts with the default.
     space: Mapping[str, tuple[Value, ...]] = field(default_factory=dict)
     default_for: frozenset[str] = frozenset()  # the kinds of data on which it runs when no method is named
+    tucked_away: bool = False  # the dashboard offers it in a closed group, to keep its first screen plain
     build: Callable[[Params, Setup], Any]  # a `Call`, or an unfitted scikit-learn estimator
     plain: str | None = None  # a library's class that takes the same arguments, for scripts to call instead
     # Rough seconds on one core for (training rows, input columns, params); an ROI has 16,384 columns.
@@ -139,4 +142,5 @@ class Reducer(Method):
     ranker: Callable[[Params], str] | None = None  # the classifier it fits once a column, or "classifier"
     per_case: bool = False  # learns nothing, so it runs once per dataset and gives a table
     non_negative: bool = False  # needs input that is zero or more
+    arbitrary_scale: bool = False  # its outputs have no natural unit, so scaling standardises them too
     classifier_defaults: Mapping[str, Params] = field(default_factory=dict)

@@ -1,12 +1,20 @@
 """Says where a saved comparison came from, and how to compute it differently."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import streamlit as st
 
 from mammobench.core.data.rois.sets import CBIS_NAME
 from mammobench.core.engine.results import Results
+from mammobench.core.methods import catalogue
 
 from .show import plain
 from .source import download_button
+
+
+def _versions(origin: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} {version}" for name, version in origin["versions"].items())
 
 
 def show_origin(results: Results) -> None:
@@ -25,7 +33,11 @@ def show_origin(results: Results) -> None:
         trained = f" The networks ran on: {', '.join(sorted(networks))}." if networks else ""
         st.markdown(plain(f"{cohort.source} Computed on {origin['machine']}.{trained} The command was:"))
         st.code(origin["command"], "shell", wrap_lines=True)
-        st.caption(plain(", ".join(f"{name} {version}" for name, version in origin["versions"].items())))
+        st.caption(plain(_versions(origin)))
+        for later in origin.get("later", ()):
+            methods = " or ".join(catalogue.method(name).label for name in later["methods"])
+            when = f"on {later['date']} ({later['machine']}), with {_versions(later)}"
+            st.caption(plain(f"The rows that use {methods} were computed afterwards, {when}."))
         if cohort.name == CBIS_NAME:
             st.markdown("Get the ROIs, then choose them in the dataset list, where every control is open.")
             download_button()

@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.decomposition import NMF, PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.feature_selection import RFE
+from sklearn.feature_selection import RFE, SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, cross_val_predict
@@ -21,7 +21,14 @@ from sklearn.svm import SVC, LinearSVC
 from xgboost import XGBClassifier
 
 from mammobench.core.analysis.compare.exports import score_table
+from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.data.wisconsin import wbc, wdbc
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.fitting import reduce
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.store import open_store
+from mammobench.core.engine.tasks import key_of
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.estimators.table_reducers import ClusterLabel, CorrelationFilter
 from tests.engine.examples import all_scores, made_up, table
@@ -32,7 +39,7 @@ KMEANS = KMeans(4, n_init=10, random_state=0)
 REDUCERS = {
     "none": [StandardScaler()],
     "pca": [StandardScaler(), PCA(4, svd_solver="full")],
-    "nmf": [MinMaxScaler(clip=True), NMF(4, random_state=0)],
+    "nmf": [MinMaxScaler(clip=True), NMF(4, random_state=0), StandardScaler()],
     "kmeans": [StandardScaler(), KMEANS],
     "kmeans-label": [StandardScaler(), ClusterLabel(KMEANS)],
     "kmeans-append": [StandardScaler(), make_union("passthrough", KMEANS)],
@@ -193,3 +200,37 @@ def test_a_result_does_not_depend_on_what_else_was_asked(run_here):
             features=each.n_features,
         )
         assert all_scores(alone) == all_scores(replace(together, outcomes=(outcome,)))
+
+
+@pytest.mark.filterwarnings("ignore:Features .* are constant", "ignore:invalid value")
+def test_the_univariate_filter_keeps_what_select_k_best_does(run_here):
+    data = made_up(columns=4, signal=0.3)
+    data = table(np.column_stack([np.ones(80), data.features, data.features[:, :2]]), data.truth)
+    results = run_here(
+        data, reducers="univariate", classifiers="logistic", features=range(1, 8), test_size=0.3
+    )
+    ((split,),) = results.splits.values()
+    seen = StandardScaler().fit_transform(data.features[split.train])
+    for count, outcome in enumerate(results.outcomes, 1):
+        plain = SelectKBest(k=count).fit(seen, data.truth[split.train])
+        assert outcome.fits[0].diagnostics["kept"].tolist() == plain.get_support(indices=True).tolist()
+
+
+def test_the_univariate_filter_stays_at_chance_on_noise(table_here):
+    noise = made_up(rows=120, columns=1000, signal=0)
+    row = table_here(noise, reducers="univariate", classifiers="elastic-net", features=10).set_index(
+        "classifier"
+    )
+    assert row.loc["elastic-net", "train_accuracy"] > 0.75
+    assert 0.38 < row.loc["elastic-net", "accuracy"] < 0.62
+
+
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize("reducer", ["pca", "nmf", "stda"])
+def test_outputs_of_arbitrary_scale_are_standardised_under_new_keys(reducer, scale, tmp_path):
+    settings = Settings.of(reducers=reducer, classifiers="lda", features=2, folds=2, scale=scale)
+    stage = next(iter(Plan(Experiment(phantoms(6).dataset(), settings)).units.values())).stage
+    reduced, expected = reduce(stage, open_store(tmp_path)), scale and reducer != "pca"
+    assert np.allclose(reduced.train.std(axis=0), 1, atol=1e-4) == expected
+    assert not np.allclose(reduced.test.std(axis=0), 1, atol=1e-4)
+    assert (stage.key != key_of(stage.table_key, stage.split.digest, scale, 0, None)) == expected

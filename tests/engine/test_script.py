@@ -77,6 +77,18 @@ def test_every_classifier(check, users_table):
     check(users_table, reducers="none", folds=2, params=FEW_TREES)
 
 
+def test_the_methods_that_are_not_run_by_default(check, users_table):
+    params = {"elastic-net.l1_share": [0.5, 1], "elastic-net.class_weight": "balanced"}
+    check(
+        users_table,
+        reducers=["univariate", "nmf"],
+        classifiers="elastic-net",
+        features=3,
+        folds=2,
+        params=params,
+    )
+
+
 def test_features_that_never_vary_give_the_majoritys_answer(check, users_table):
     check(users_table, reducers="kmeans-label", classifiers=["lda", "linear-svc"], features=1, folds=2)
 

@@ -45,6 +45,17 @@ def test_an_entry_explains_itself_and_builds_at_every_slider_stop(entry):
             )
 
 
+@pytest.mark.parametrize("entry", ENTRIES)
+def test_a_search_space_starts_with_the_default_and_holds_only_allowed_values(entry):
+    params = {param.name: param for param in entry.params}
+    for name, values in entry.space.items():
+        assert values[0] == (entry.default_count if name == "n_features" else params[name].default)
+        assert len(set(values)) == len(values) > 1
+        if name != "n_features":  # an equal value of another type would be stored under another key
+            assert repr([params[name].check(value) for value in values]) == repr(list(values))
+    assert not (entry.network and entry.space)
+
+
 def test_listing_the_catalogue_imports_no_estimator():
     code = "import sys, mammobench.core.methods.catalogue; print(*sys.modules)"
     loaded = subprocess.run(

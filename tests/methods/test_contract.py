@@ -5,6 +5,7 @@ from sklearn.cluster import KMeans
 from sklearn.utils.estimator_checks import check_estimator
 
 from mammobench.core.methods.deep.ssae import SSAE
+from mammobench.core.methods.estimators.elastic_net import ElasticNetLogistic
 from mammobench.core.methods.estimators.forest import LeanForest
 from mammobench.core.methods.estimators.sketch import SketchNMF, SketchPCA
 from mammobench.core.methods.estimators.table_reducers import ClusterLabel, CorrelationFilter, NonNegative
@@ -13,6 +14,7 @@ ESTIMATORS = [
     ClusterLabel(KMeans(2, n_init=1, random_state=0)),
     CorrelationFilter(),
     NonNegative(),
+    ElasticNetLogistic(),
     LeanForest(n_estimators=5),
     SketchPCA(),
     SketchNMF(n_components=1, n_iter=5),

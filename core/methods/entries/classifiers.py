@@ -78,6 +78,33 @@ CLASSICAL = (
         ranks_features=True,
     ),
     Classifier(
+        name="elastic-net",
+        label="Elastic net",
+        colour="#44AA99",
+        tucked_away=True,
+        explanation="Logistic regression whose penalty shrinks the weights, and sets the weakest to zero. "
+        "With an L1 share of 1 it is the lasso, which gives the short formulas that clinical papers print.",
+        params=(
+            C,
+            Param(
+                name="l1_share",
+                label="L1 share",
+                help="1 is the lasso, which drops features. 0 is ridge regression, which only shrinks them.",
+                default=0.5,
+                span=Span(float, 0, 1),
+            ),
+            CLASS_WEIGHT,
+        ),
+        space={"C": (1.0, 0.1, 0.01, 10.0), "l1_share": (0.5, 1.0)},
+        build=lambda params, setup: _penalised(
+            "mammobench.core.methods.estimators.elastic_net.ElasticNetLogistic",
+            params,
+            l1_ratio=params["l1_share"],
+        ),
+        seconds=lambda rows, columns, params: 0.01 + 1e-5 * columns + 6e-8 * rows * (columns + 60),
+        ranks_features=True,
+    ),
+    Classifier(
         name="naive-bayes",
         label="Naive Bayes",
         colour="#E69F00",

@@ -67,6 +67,12 @@ def _leading_components(diagnostics: Arrays, params: Params) -> np.ndarray:
     return np.arange(np.searchsorted(kept, params["variance"], side="right") + 1)
 
 
+def _strongest(diagnostics: Arrays, params: Params) -> np.ndarray:
+    """As `SelectKBest` picks: a constant feature is the weakest, and of equals the later one stays."""
+    order = np.argsort(np.nan_to_num(diagnostics["strength"], nan=-1), kind="stable")
+    return np.sort(order[-int(params["n_features"]) :])
+
+
 def _kmeans(params: Params, setup: Setup) -> Call:
     sizes = {"n_clusters": params["n_features"], "n_init": params["restarts"]}
     return Call("sklearn.cluster.KMeans", **sizes, random_state=setup.seed)
@@ -199,6 +205,7 @@ REDUCERS = (
         ),
         default_count=USUAL_COUNT,
         non_negative=True,
+        arbitrary_scale=True,
         on_images={
             "params": (),
             "build": lambda params, setup: Call(
@@ -302,6 +309,25 @@ REDUCERS = (
         selects=True,
     ),
     Reducer(
+        name="univariate",
+        label="Univariate filter",
+        mark=("pentagon", "6px,6px"),
+        explanation="Tests each feature alone against the outcome, with a t-test, and keeps the strongest. "
+        "It is how many clinical papers screen predictors, and it cannot see that two say the same thing.",
+        inputs=TABLE,
+        tucked_away=True,
+        space={"n_features": COUNTS},
+        build=lambda params, setup: Call(
+            "sklearn.feature_selection.SelectKBest", k=params.get("n_features", "all")
+        ),
+        seconds=lambda rows, columns, params: 0.001 + 2e-8 * rows * columns,
+        diagnostics=lambda fitted: {"strength": fitted.scores_},
+        default_count=USUAL_COUNT,
+        max_count=lambda rows, columns: columns,
+        pick=_strongest,
+        selects=True,
+    ),
+    Reducer(
         name="stda",
         label="STDA",
         default_for=IMAGES,
@@ -321,6 +347,7 @@ REDUCERS = (
         space={"n_features": (10, 3, 5)},
         build=lambda params, setup: Call(f"{ESTIMATORS}.stda.TwoSidedSTDA", n_features=params["n_features"]),
         wants_pictures=True,
+        arbitrary_scale=True,
         seconds=lambda rows, columns, params: rows * columns * (1.1e-8 + 3e-10 * int(params["n_features"])),
         default_count=10,
         max_count=lambda rows, columns: min(math.isqrt(columns), MAX_STDA_VECTORS),

@@ -10,6 +10,7 @@ from mammobench.core.analysis.inspect.learned import Refit, kept_table, loss_tab
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.spec import SPREAD
 from mammobench.core.plots import learned as plots
 from mammobench.core.plots import theme
 from mammobench.core.words import plural
@@ -72,6 +73,7 @@ def _show_kept(subject: Subject, kept: pd.DataFrame) -> None:
 def _show_cases(refit: Refit, threshold: float) -> None:
     arrays, dataset = refit.arrays, refit.dataset
     how = "The first split's model. Faint marks trained it; solid marks tested it."
+    rescaled = f" {refit.reducer.label}'s outputs are standardised." * (SPREAD in arrays)
     if "plane" in arrays:
         _heading(
             "Where it draws the line",
@@ -79,7 +81,7 @@ def _show_cases(refit: Refit, threshold: float) -> None:
         )
         cases = refit.cases("plane", threshold)
         regions = plots.regions(arrays["grid_axes"], arrays["grid_scores"], threshold)
-        caption = f"{how} It flags the cases on the orange side.{_units(refit)}"
+        caption = f"{how} It flags the cases on the orange side.{rescaled or _units(refit)}"
         show.chart(plots.projection(cases, dataset, refit.input_names, regions), cases, "boundary", caption)
         if "centroids" not in arrays:
             return  # the projection would be the same picture
@@ -94,7 +96,7 @@ def _show_cases(refit: Refit, threshold: float) -> None:
     help_ = "Adds the third direction. Drag to turn the view."
     solid = len(titles) == 3 and st.toggle("Three dimensions", key=keys.THREE_D, help=help_, **keys.KEPT)
     if "plane" not in arrays:
-        how += " A method with two features also shows its decision boundary."
+        how += f"{rescaled} A method with two features also shows its decision boundary."
     cases = refit.cases("points", threshold)
     show.chart(plots.projection(cases, dataset, titles if solid else titles[:2]), cases, "projection", how)
 
