@@ -25,7 +25,7 @@ def download_cbis(args: Namespace) -> None:
 
 def import_rois(args: Namespace) -> None:
     with bar("Reading", " images") as progress:
-        rois = sets.import_rois(args.path, args.name, progress)
+        rois = sets.import_rois(args.path, args.name, progress, getattr(args, "group", None))
     describe_rois(rois)
 
 
@@ -46,9 +46,10 @@ def describe_rois(rois: RoiSet) -> None:
     classes = ", ".join(f"{count:,} {name}" for name, count in rois.counts.items())
     patients = f" of {plural(len(set(rois.patients)), 'patient')}" if rois.patients else ""
     print(f"Stored {rois.name}: {len(rois):,} ROIs{patients} ({classes}).")
-    for line in filter(None, (*rois.notes, rois.source)):
+    dataset = rois.opened()
+    for line in filter(None, (*dataset.notes, rois.source)):
         print(with_flags(line))
-    _conclude(rois.dataset())
+    _conclude(dataset)
 
 
 def _conclude(dataset: Dataset) -> None:

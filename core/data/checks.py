@@ -135,7 +135,8 @@ def unknown_patients(dataset: Dataset) -> Iterator[Concern]:
             "unknown_patients",
             "The images have no patient ids.",
             "Two views of one woman can fall on both sides of a split, which flatters a method. "
-            "Add a labels.csv with a patient column.",
+            "Add a labels.csv with a patient column, or name the part of the path that holds the id with "
+            "`group=`.",
         )
 
 

@@ -11,6 +11,7 @@ from mammobench.core.words import Progress
 
 from .rois import sets
 from .rois.folder import Listing
+from .rois.patients import COLUMN
 from .rois.sets import CBIS_NAME
 from .rois.stack import stack_rois
 from .rois.stored import RoiSet
@@ -96,4 +97,4 @@ def _unpack(archive: Path, folder: Path) -> Listing:
         for file, mass in zip(files, order, strict=True):
             (folder / file).parent.mkdir(exist_ok=True)
             (folder / file).write_bytes(zipped.read(masses[mass]))
-    return Listing(files, [label for label, _, _ in order], [patient for _, patient, _ in order])
+    return Listing(files, [label for label, _, _ in order], {COLUMN: [patient for _, patient, _ in order]})

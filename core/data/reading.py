@@ -19,7 +19,9 @@ class Reading(Options):
         metavar="LABEL[,LABEL]",
     ).field()
     group: str | None = Name(
-        label="Patient column", help="The patient column, or none.", metavar="COL"
+        label="Patient column",
+        help="The patient column, or none. For ROIs also PatientID, or a part of the path: folder1, name:2.",
+        metavar="COL",
     ).field()
     drop: tuple[str, ...] = Name(
         label="Columns to leave out",

@@ -1,6 +1,6 @@
 """Finds a dataset from its name or path."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from mammobench.core.errors import InputError, unknown_name
@@ -69,15 +69,17 @@ def load(source: str | Path, reading: Reading | None = None, progress: Progress 
             return to_dataset(table, revise(table, choices, **given))
         table = read_table(path)
         return to_dataset(table, propose(table, **given).choices)
-    if for_tables := [f"`{name}=`" for name, value in given.items() if value]:
+    if for_tables := [
+        f"`{name}=`" for name, value in given.items() if value and (name != "group" or source in TABLES)
+    ]:
         raise InputError(f"{' and '.join(for_tables)}: these are for your tables, not {source}.")
     if source in TABLES:
         return TABLES[str(source)]()
     if named:
         rois = phantoms() if source == "phantoms" else roi_sets.imported_set(str(source))
     else:
-        rois = roi_sets.open_folder(path, progress)
-    return replace(rois.dataset(task), notes=rois.notes, options={"task": task or rois.tasks[0]})
+        rois = roi_sets.open_folder(path, progress, reading.group)
+    return rois.opened(task, reading.group)
 
 
 def _not_found(source: str) -> InputError:

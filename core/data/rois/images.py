@@ -1,9 +1,10 @@
 """One image file as a 128 x 128 grey ROI on a 16-bit scale."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -12,27 +13,40 @@ from mammobench.core.data.dataset import ROI_SIDE
 from mammobench.core.data.limits import MAX_PIXELS
 from mammobench.core.errors import InputError
 
+from . import dicom
+
 WHITE = 65535
-_PILLOW_FORMATS = ("PNG", "JPEG", "TIFF", "PPM")  # PGM is among Pillow's PPM formats
-_TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0
+_PILLOW_FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "BMP")  # PGM is among Pillow's PPM formats
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_DEEP_PNG = re.compile(rb"\x89PNG.{20}\x10[\2\4\6]", re.DOTALL)  # 16 bits, with colour or alpha
 # Includes formats that are not read, so that such a file is refused and not taken for a document.
 _SUFFIX = re.compile(r"\.(png|jpe?g|tiff?|p[gpn]m|dcm|dicom|bmp|gif|webp|jp2|ljpeg)", re.IGNORECASE)
+Grey = tuple[np.ndarray, int]  # an image's values, and the value that means white
 
 
 @dataclass(frozen=True, eq=False)
 class Roi:
     pixels: np.ndarray  # uint16, 0 for black and WHITE for white
     peak: int | None  # a 16-bit file's brightest value before resizing; None at any other depth
+    is_drawn: bool  # whether it is a few flat tones, as a mask is
 
 
-def read_grey(path: Path) -> tuple[np.ndarray, int]:
-    """An image's grey values at its own size, and the value that means white."""
+def read_grey(path: Path) -> Grey:
+    """At the image's own size."""
     try:
-        return _read_dicom(path) if _is_dicom(path) else _read_picture(path)
+        # Given a path, Pillow maps the file, and scrambles a TIFF that is stored on its side.
+        with path.open("rb") as file:
+            start = file.read(dicom.START)
+            file.seek(0)
+            if dicom.starts_like_one(start):
+                return _read_dicom(file)
+            if start.startswith(_TIFF_STARTS):
+                return _read_tiff(file)
+            return _read_deep_png(file) if _DEEP_PNG.match(start) else _read_picture(file)
     except InputError:
         raise
     except UnidentifiedImageError:
-        raise InputError("it is damaged, or not a PNG, JPEG, TIFF, PGM or DICOM image") from None
+        raise InputError("it is damaged, or not a PNG, JPEG, TIFF, BMP, PGM or DICOM image") from None
     except Exception as error:  # Decoders report a damaged file with many kinds of exception.
         raise InputError(" ".join(str(error).split()) or type(error).__name__) from error
 
@@ -44,20 +58,33 @@ def read_roi(path: Path) -> Roi:
     scaled = Image.fromarray(np.multiply(grey, WHITE / white, dtype=np.float32))
     resized = np.asarray(scaled.resize((ROI_SIDE, ROI_SIDE), Image.Resampling.BICUBIC))
     pixels = resized.round().clip(0, WHITE).astype(np.uint16)
-    return Roi(pixels, int(grey.max()) if white == WHITE else None)
+    return Roi(pixels, int(grey.max()) if white == WHITE else None, _is_drawn(grey, white))
+
+
+def _is_drawn(grey: np.ndarray, white: int) -> bool:
+    """Two to four values; or black and white with the soft edge that resizing or JPEG leaves."""
+    sample = grey[:: len(grey) // 16 + 1, :: grey.shape[1] // 16 + 1]
+    if np.count_nonzero(sample == sample[:, :1]) * 4 < sample.size:  # tissue, at a glance
+        return False
+    sample = grey[:: len(grey) // 256 + 1, :: grey.shape[1] // 256 + 1]
+    dark, bright = (sample <= white / 16).mean(), (sample >= white * 15 / 16).mean()
+    return bool(1 < len(np.unique(sample)) <= 4 or min(dark, bright) > 1 - dark - bright)
 
 
 def looks_like_image(path: Path) -> bool:
-    try:
-        return bool(_SUFFIX.fullmatch(path.suffix)) or _is_dicom(path)
-    except OSError:
-        return False
+    return bool(_SUFFIX.fullmatch(path.suffix)) or dicom.is_one(path)
 
 
-def _is_dicom(path: Path) -> bool:
-    """By content, since DICOM files often have no suffix."""
-    with path.open("rb") as file:
-        return file.read(132)[128:] == b"DICM"
+def pixel_count(path: Path) -> int:
+    """From the header alone. A file that does not open counts 0, and is named when it is read."""
+    import tifffile
+
+    with suppress(Exception), tifffile.TiffFile(path) as tiff:
+        return max(page.imagewidth * page.imagelength for page in (each.aspage() for each in tiff.pages))
+    with suppress(Exception), Image.open(path, formats=_PILLOW_FORMATS) as image:
+        return image.width * image.height
+    header = dicom.header(path, "Rows", "Columns")
+    return int(header.get("Rows") or 0) * int(header.get("Columns") or 0)
 
 
 def _check_size(width: int, height: int, frames: int) -> None:
@@ -67,22 +94,13 @@ def _check_size(width: int, height: int, frames: int) -> None:
         raise InputError(f"it is {width} x {height}, over the limit of {MAX_PIXELS:,} pixels")
 
 
-def _read_picture(path: Path) -> tuple[np.ndarray, int]:
-    """The grey values, and the value that means white."""
-    with Image.open(path, formats=_PILLOW_FORMATS) as image:
-        _check_size(*image.size, getattr(image, "n_frames", 1))
-        white_is_zero = getattr(image, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
+def _read_picture(file: IO[bytes], page: int | None = None) -> Grey:
+    with Image.open(file, formats=_PILLOW_FORMATS) as image:
+        _check_size(*image.size, getattr(image, "n_frames", 1) if page is None else 1)
+        if page:
+            image.seek(page)
         ImageOps.exif_transpose(image, in_place=True)
-        if not image.mode.startswith(("I", "F")):
-            return _flatten(image), 255
-        grey, white = np.asarray(image), 1 if image.mode == "F" else WHITE
-    if not (grey.min() >= 0 and grey.max() <= white):
-        raise InputError(
-            f"its values run from {grey.min():g} to {grey.max():g}, outside 0 to {white}; "
-            "save it with 8 or 16 unsigned bits"
-        )
-    # Pillow inverts a white-is-zero TIFF only up to 8 bits.
-    return white - grey if white_is_zero else grey, white
+        return _with_white(np.asarray(image)) if image.mode.startswith(("I", "F")) else (_flatten(image), 255)
 
 
 def _flatten(image: Image.Image) -> np.ndarray:
@@ -93,39 +111,74 @@ def _flatten(image: Image.Image) -> np.ndarray:
     return np.asarray(Image.alpha_composite(black, image.convert("RGBA")).convert("L"))
 
 
-def _read_dicom(path: Path) -> tuple[np.ndarray, int]:
+def _read_deep_png(file: IO[bytes]) -> Grey:
+    """Pillow would keep only the upper 8 bits."""
+    import imagecodecs
+
+    with Image.open(file) as image:
+        _check_size(*image.size, getattr(image, "n_frames", 1))
+        orientation = image.getexif().get(274, 1)
+    file.seek(0)
+    return _upright(_luminance(imagecodecs.png_decode(file.read()), WHITE), orientation), WHITE
+
+
+def _read_tiff(file: IO[bytes]) -> Grey:
+    """The largest page: a smaller one is its thumbnail. Pillow knows few layouts of over 8 bits."""
+    import tifffile
+
+    with tifffile.TiffFile(file) as tiff:
+        pages = [page.aspage() for page in tiff.pages]
+        sizes = [page.imagewidth * page.imagelength for page in pages]
+        page = pages[place := sizes.index(max(sizes))]
+        planes = page.imagedepth * (page.samplesperpixel if page.samplesperpixel > 4 else 1)
+        _check_size(page.imagewidth, page.imagelength, sizes.count(max(sizes)) * planes)
+        if page.bitspersample <= 8:
+            return _read_picture(file, place)
+        values, white = _with_white(page.asarray())
+        grey = _luminance(np.moveaxis(values, page.axes.index("S"), -1), white) if values.ndim > 2 else values
+        if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
+            grey = white - grey
+        return _upright(grey, page.tags.valueof("Orientation", 1)), white
+
+
+def _with_white(values: np.ndarray) -> Grey:
+    """Floats run to 1 or to 255. Just over 1 could be either an overshoot or a very dark image."""
+    low, high, is_float = values.min(), values.max(), values.dtype.kind == "f"
+    white = (255 if high >= 2 else 1) if is_float else WHITE
+    if not (low >= 0 and high <= white):
+        raise InputError(
+            f"its values run from {low:g} to {high:g}, outside 0 to {white}; "
+            "save it with 8 or 16 unsigned bits"
+        )
+    return values if is_float else values.astype(np.uint16, copy=False), white
+
+
+def _luminance(samples: np.ndarray, white: int) -> np.ndarray:
+    """Of grey or colour, with or without alpha, as `_flatten` gives it."""
+    channels = samples.shape[2]
+    grey = samples[..., :3] @ np.array([299, 587, 114]) / 1000 if channels > 2 else samples[..., 0]
+    return grey * (samples[..., -1] / white) if channels in (2, 4) else grey
+
+
+def _upright(grey: np.ndarray, orientation: int) -> np.ndarray:
+    """TIFF and EXIF number the eight ways to store a picture from 1."""
+    turned = grey.T if orientation in (5, 6, 7, 8) else grey
+    return turned[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+
+
+def _read_dicom(file: IO[bytes]) -> Grey:
     """The stored values, with dense tissue bright. A display window would clip them, so none is applied."""
-    from pydicom import dcmread
     from pydicom.pixels import apply_color_lut
 
-    dicom = dcmread(path)
-    if "PixelData" not in dicom:
-        raise InputError("it is a DICOM file with no image in it")
-    _check_size(dicom.Columns, dicom.Rows, int(dicom.get("NumberOfFrames") or 1))
-    grey, white = _stored_values(dicom), 2**dicom.BitsStored - 1
-    if dicom.PhotometricInterpretation == "PALETTE COLOR":
-        grey = apply_color_lut(grey, dicom)
-        white = 2 ** dicom.RedPaletteColorLookupTableDescriptor[2] - 1
+    tags = dicom.read(file)
+    _check_size(tags.Columns, tags.Rows, int(tags.get("NumberOfFrames") or 1))
+    grey, white = dicom.stored_values(tags), 2**tags.BitsStored - 1
+    if tags.PhotometricInterpretation == "PALETTE COLOR":
+        grey = apply_color_lut(grey, tags)
+        white = 2 ** tags.RedPaletteColorLookupTableDescriptor[2] - 1
     if grey.ndim == 3:
-        return grey[..., :3] @ np.array([299, 587, 114]) / 1000, white  # Pillow's weights
-    if dicom.PixelRepresentation == 1:  # signed
+        return _luminance(grey[..., :3], white), white
+    if tags.PixelRepresentation == 1:  # signed
         grey = grey.astype(np.float32) + (white + 1) // 2
-    return white - grey if dicom.PhotometricInterpretation == "MONOCHROME1" else grey, white
-
-
-def _stored_values(dicom: Any) -> np.ndarray:
-    """Archives often keep mammograms as lossless JPEG or JPEG-LS, for which pydicom needs plugins."""
-    import imagecodecs
-    from pydicom import uid
-    from pydicom.encaps import get_frame
-
-    syntax = dicom.file_meta.get("TransferSyntaxUID")
-    lossless = syntax in (uid.JPEGLossless, uid.JPEGLosslessSV1, *uid.JPEGLSTransferSyntaxes)
-    if not lossless or dicom.SamplesPerPixel > 1 or dicom.PixelRepresentation == 1:
-        return dicom.pixel_array
-    stream = get_frame(dicom.PixelData, 0, number_of_frames=1)
-    if not stream.rstrip(b"\0\xff").endswith(b"\xff\xd9"):  # a cut stream decodes without an error
-        raise InputError("it is truncated")
-    decode = imagecodecs.jpegls_decode if syntax in uid.JPEGLSTransferSyntaxes else imagecodecs.jpeg8_decode
-    # With `out`, a stream that is not of the checked size is refused.
-    return decode(stream, out=np.empty((dicom.Rows, dicom.Columns), f"uint{dicom.BitsAllocated}"))
+    is_negative = (tags.PhotometricInterpretation == "MONOCHROME1") != ((tags.get("RescaleSlope") or 1) < 0)
+    return white - grey if is_negative else grey, white

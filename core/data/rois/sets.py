@@ -6,9 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-import numpy as np
-
-from mammobench.core.data.dataset import UNKNOWN, Dataset, Pixels
+from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.stored_names import TABLE_MANIFEST, check_spelling, name_from
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.storage import Area, staging, withdrawn
@@ -16,7 +14,7 @@ from mammobench.core.words import Progress
 
 from .folder import Listing, list_rois, list_unlabelled
 from .stack import stack_rois
-from .stored import MANIFEST, STACK, RoiSet, publish_set, read_set, scratch_set
+from .stored import MANIFEST, RoiSet, publish_set, read_set, scratch_set
 
 CBIS_NAME = "cbis-masses"
 CBIS_DIGEST = "78b6ae6bc64af904991e19b67a514bd9370015b2dd44f39fb63677aa9a00da40"  # its `content_digest`
@@ -24,18 +22,20 @@ CBIS_CREDIT = (
     "Masses from CBIS-DDSM (Lee, Gimenez, Hoogi and Rubin; The Cancer Imaging Archive), "
     "licensed CC BY 3.0. Crops by Osuala et al., 2024."
 )
-_READER_VERSION = 1  # Raise it when a file would give other pixels, so that opened folders are read again.
+_READER_VERSION = 2  # Raise it when a file would give other pixels, so that opened folders are read again.
 
 
-def import_rois(folder: Path | str, name: str | None = None, progress: Progress | None = None) -> RoiSet:
+def import_rois(
+    folder: Path | str, name: str | None = None, progress: Progress | None = None, group: str | None = None
+) -> RoiSet:
     """Stores a folder's ROIs under `name`, by default the folder's own. The folder is not needed again."""
     folder = Path(folder)
-    listing = list_rois(folder)
+    listing = list_rois(folder, group)
     if name is None:
         name = name_from(folder.resolve().name)
     check_name(name)
     with staging() as out:
-        return keep(stack_rois(folder, listing, name, out, progress))
+        return keep(stack_rois(folder, listing, name, out, progress, group))
 
 
 def keep(staged: RoiSet) -> RoiSet:
@@ -43,13 +43,13 @@ def keep(staged: RoiSet) -> RoiSet:
     _check_not_a_table(staged.name)
     staged = _credited(staged)
     stored = publish_set(staged, Area.DATASETS.folder / staged.name)
-    if (stored.content_digest, stored.patients) != (staged.content_digest, staged.patients):
+    if stored.content_digest != staged.content_digest or stored.patients not in (None, staged.patients):
         raise InputError(
             f"The name '{staged.name}' is taken by a set with other images, labels or patients. "
             f"Choose another with `name=`, or delete {stored.folder} to replace it."
         )
     # The same images, renamed or described anew.
-    if (stored.files, stored.notes, stored.details) != (staged.files, staged.notes, staged.details):
+    if staged.folder.exists():
         (staged.folder / MANIFEST).replace(stored.folder / MANIFEST)
     return read_set(stored.folder)
 
@@ -82,24 +82,32 @@ def imported_sets() -> list[RoiSet]:
     return sets
 
 
-def open_folder(folder: Path | str, progress: Progress | None = None) -> RoiSet:
+def open_folder(folder: Path | str, progress: Progress | None = None, group: str | None = None) -> RoiSet:
     """A folder's ROIs as they are now. They are decoded again only if a byte of them has changed."""
-    folder = Path(folder)
-    listing, name = list_rois(folder), folder.resolve().name
-    key = _fingerprint(folder, listing)
+    return _opened(Path(folder), list_rois(Path(folder), group), progress, group)
+
+
+def unlabelled(folder: Path, like: Dataset, progress: Progress | None) -> Dataset | None:
+    """ROIs with no outcomes, to be scored but not learned from. None if the folder gives classes."""
+    listing = list_unlabelled(folder)
+    return None if listing is None else _opened(folder, listing, progress, None).unlabelled(like)
+
+
+def _opened(folder: Path, listing: Listing, progress: Progress | None, group: str | None) -> RoiSet:
+    name, key = folder.resolve().name, _fingerprint(folder, listing, group)
 
     def make(out: Path) -> RoiSet:
-        rois = stack_rois(folder, listing, name, out, progress)
-        if _fingerprint(folder, listing) != key:
+        rois = stack_rois(folder, listing, name, out, progress, group)
+        if _fingerprint(folder, listing, group) != key:
             raise InputError(f"The images in {folder} changed while they were being read. Try again.")
         return rois
 
     return _credited(replace(scratch_set(key, make), name=name, label=name))
 
 
-def _fingerprint(folder: Path, listing: Listing) -> str:
+def _fingerprint(folder: Path, listing: Listing, group: str | None) -> str:
     """Covers the files' bytes, since an edit can keep a file's size and time."""
-    digest = hashlib.sha256(json.dumps([_READER_VERSION, asdict(listing)]).encode())
+    digest = hashlib.sha256(json.dumps([_READER_VERSION, asdict(listing), group]).encode())
     for file in listing.files:
         # A file that does not open gives a key with no stack, and is named when the stack is made.
         with suppress(OSError), (folder / file).open("rb") as opened:
@@ -122,26 +130,3 @@ def check_name(name: str) -> None:
 def _check_not_a_table(name: str) -> None:
     if (Area.DATASETS.folder / name / TABLE_MANIFEST).exists():
         raise InputError(f"The name '{name}' is taken by a table. Choose another with `name=`.")
-
-
-def unlabelled(folder: Path, like: Dataset, progress: Progress | None) -> Dataset | None:
-    """ROIs with no outcomes, to be scored but not learned from. None if the folder gives classes."""
-    if (listing := list_unlabelled(folder)) is None:
-        return None
-    with staging() as out:
-        rois = stack_rois(folder, listing, folder.resolve().name, out, progress)
-        stack = Area.PIXELS.folder / f"unlabelled-{rois.stack_digest[:32]}" / STACK
-        stack.parent.mkdir(parents=True, exist_ok=True)
-        (out / STACK).replace(stack)
-    return Dataset(
-        name=rois.name,
-        label=rois.label,
-        kind="images",
-        positive=like.positive,
-        negative=like.negative,
-        truth=np.full(len(rois), UNKNOWN, np.int8),
-        groups=None if rois.patients is None else np.array(rois.patients),
-        case_names=np.array(rois.files),
-        notes=(*rois.notes, "It has no class folders or labels.csv, so it can be scored but not judged."),
-        features=Pixels(stack, np.arange(len(rois)), rois.stack_digest),
-    )

@@ -5,22 +5,23 @@ from pathlib import Path
 
 import numpy as np
 
-from mammobench.core.data.dataset import ROI_SIDE
 from mammobench.core.errors import InputError
 from mammobench.core.words import Progress
 
+from . import masks
 from .folder import MAX_NAMED, Listing
 from .images import WHITE, read_roi
-from .stored import STACK, RoiSet, write_stack
-
-_WHITE_IN_12_BITS = 4095
+from .stored import STACK, WHITE_IN_12_BITS, WIDENED, RoiSet, images_in, write_stack
 
 
-def stack_rois(folder: Path, listing: Listing, name: str, out: Path, progress: Progress | None) -> RoiSet:
-    """Writes the stack into the folder `out`."""
+def stack_rois(
+    folder: Path, listing: Listing, name: str, out: Path, progress: Progress | None, group: str | None = None
+) -> RoiSet:
+    """Writes the stack into the folder `out`. `group` says where the patients' ids are."""
     count = len(listing.files)
     unreadable: list[str] = []
     peaks: dict[int, int] = {}  # of the 16-bit files, by row
+    drawn, blank = set(), set()
 
     def images() -> Iterator[np.ndarray]:
         for row, file in enumerate(listing.files):
@@ -31,6 +32,10 @@ def stack_rois(folder: Path, listing: Listing, name: str, out: Path, progress: P
             else:
                 if roi.peak is not None:
                     peaks[row] = roi.peak
+                if roi.is_drawn:
+                    drawn.add(row)
+                elif not (roi.pixels[0, 0] or roi.pixels.any()):
+                    blank.add(row)
                 yield roi.pixels
             if progress:
                 progress(row + 1, count)
@@ -38,17 +43,22 @@ def stack_rois(folder: Path, listing: Listing, name: str, out: Path, progress: P
     digest = write_stack(out / STACK, count, images())
     if listing.problems or unreadable:
         raise _refusal(folder, listing.problems, unreadable)
-    notes = list(listing.notes)
+    left_out = masks.drawn_masks(listing.labels, drawn | blank) if drawn else set()
+    listing, rows = listing.without_masks(left_out), [row for row in range(count) if row not in left_out]
+    notes = listing.notes + [masks.note_on(listing.masks)] * bool(listing.masks)
     # Decided for the whole set: file by file, a dark ROI would be brightened and its neighbour not.
-    dark = sum(peak <= _WHITE_IN_12_BITS for peak in peaks.values())
-    if peaks and dark == len(peaks):
-        digest = _widen_12_bits(out / STACK, count, set(peaks))
-        notes.append("No 16-bit image exceeds 4095, so they were read as 12-bit data.")
+    deep = peaks.keys() - left_out
+    dark = sum(peaks[row] <= WHITE_IN_12_BITS for row in deep)
+    widened = deep if dark == len(deep) else set()
+    if widened:
+        notes.append(WIDENED)
     elif dark:
         notes.append(
-            f"{dark:,} of the {len(peaks):,} 16-bit images never exceed 4095. If those hold 12-bit data, "
+            f"{dark:,} of the {len(deep):,} 16-bit images never exceed 4095. If those hold 12-bit data, "
             "bring all the images to one scale, or a classifier may learn the scanner."
         )
+    if widened or left_out:
+        digest = _rewrite(out / STACK, set(rows), widened)
     return RoiSet(
         name=name,
         label=name,
@@ -56,24 +66,27 @@ def stack_rois(folder: Path, listing: Listing, name: str, out: Path, progress: P
         stack_digest=digest,
         files=listing.files,
         labels=listing.labels,
-        patients=listing.patients,
+        patients=None,
+        ids=listing.ids,
+        deep=[place for place, row in enumerate(rows) if row in deep],
         notes=tuple(notes),
         details=listing.details,
-    )
+    ).regrouped(group)
 
 
-def _widen_12_bits(stack: Path, count: int, rows: set[int]) -> str:
+def _rewrite(stack: Path, kept: set[int], widened: set[int]) -> str:
+    """Keeps these rows, and stretches those that hold 12 bits to 16."""
+
     def images() -> Iterator[np.ndarray]:
-        with narrow.open("rb") as file:
-            np.lib.format.read_magic(file)
-            np.lib.format.read_array_header_1_0(file)
-            for row in range(count):
-                image = np.frombuffer(file.read(2 * ROI_SIDE**2), "<u2")
-                yield (image * (WHITE / _WHITE_IN_12_BITS)).round().clip(0, WHITE) if row in rows else image
+        for row, image in enumerate(images_in(earlier)):
+            if row in widened:
+                yield (image * (WHITE / WHITE_IN_12_BITS)).round().clip(0, WHITE)
+            elif row in kept:
+                yield image
 
-    narrow = stack.rename(stack.with_suffix(".narrow"))
-    digest = write_stack(stack, count, images())
-    narrow.unlink()
+    earlier = stack.rename(stack.with_suffix(".earlier"))
+    digest = write_stack(stack, len(kept), images())
+    earlier.unlink()
     return digest
 
 

@@ -121,10 +121,12 @@ def test_what_cannot_be_read_says_why(tmp_path, monkeypatch):
         read(tmp_path, image, "a.tif", save_all=True, append_images=[image])
     with pytest.raises(InputError, match="holds 3 frames"):
         read_dicom(tmp_path, np.zeros((3, 8, 8), np.uint8), 8)
-    with pytest.raises(InputError, match="from 0 to 255, outside 0 to 1"):
-        read(tmp_path, image.convert("F"), "float.tif")
+    with pytest.raises(InputError, match="from 0 to 510, outside 0 to 255"):
+        read(tmp_path, Image.fromarray(PICTURE * np.float32(2)), "float.tif")
+    with pytest.raises(InputError, match=r"from 0 to 1\.02, outside 0 to 1"):
+        read(tmp_path, Image.fromarray(PICTURE / np.float32(250)), "float.tif")
     with pytest.raises(InputError, match="not a PNG, JPEG"):
-        read(tmp_path, image, "a.bmp")
+        read(tmp_path, image, "a.gif")
     image.save(tmp_path / "cut.png")
     (tmp_path / "cut.png").write_bytes((tmp_path / "cut.png").read_bytes()[:900])
     with pytest.raises(InputError, match="truncated"):
