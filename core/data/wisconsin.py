@@ -10,10 +10,23 @@ from .dataset import Dataset
 
 WDBC_LABEL = "Wisconsin diagnostic (WDBC)"
 WBC_LABEL = "Wisconsin original (WBC)"
-_MEASURES = (
-    *("radius", "texture", "perimeter", "area", "smoothness", "compactness", "concavity"),
-    *("concave points", "symmetry", "fractal dimension"),
-)
+_MEASURES = {
+    "radius": "the mean distance from a nucleus's centre to its outline",
+    "texture": "the standard deviation of its grey values",
+    "perimeter": "the length of its outline",
+    "area": "the number of pixels in it",
+    "smoothness": "how much the radius varies from point to point; higher is rougher",
+    "compactness": "the perimeter squared over the area; a circle has the least",
+    "concavity": "how deep the dents in its outline are",
+    "concave points": "how many points of its outline lie in a dent",
+    "symmetry": "how much the two sides of its longest axis differ; higher is less symmetric",
+    "fractal dimension": "how ragged its outline is",
+}
+_FORMS = {
+    "mean {}": "the mean over the nuclei",
+    "{} error": "the standard error of that mean, which grows as the nuclei differ",
+    "worst {}": "the mean of the three largest values",
+}
 
 
 @cache
@@ -30,9 +43,7 @@ def wdbc() -> Dataset:
         # scikit-learn codes malignant as 0, which would turn every "recall" into the specificity.
         truth=(table[:, -1] == 0).astype(np.int8),
         features=table[:, :-1].copy(),
-        feature_names=tuple(
-            form.format(name) for form in ("mean {}", "{} error", "worst {}") for name in _MEASURES
-        ),
+        feature_names=tuple(form.format(name) for form in _FORMS for name in _MEASURES),
         source="Cell nuclei measured in images of fine-needle aspirates, by Wolberg, Street and Mangasarian "
         "(University of Wisconsin; UCI Machine Learning Repository; CC BY 4.0), from scikit-learn.",
     )
@@ -57,3 +68,16 @@ def wbc() -> Dataset:
         source="Fine-needle aspirates graded from 1 to 10 by Dr William H. Wolberg (University of Wisconsin "
         "Hospitals; UCI Machine Learning Repository; CC BY 4.0), from the biopsy table of R's MASS package.",
     )
+
+
+def glossary_of(dataset: Dataset) -> tuple[str, dict[str, str]] | None:
+    """For these two tables: what a case is, and what the words in the columns' names mean."""
+    case = "A case is one sample of cells, drawn from a breast mass with a fine needle."
+    if dataset is wdbc():
+        how = (
+            "Ten things are measured of each nucleus in an image of it, and each is summed up in three ways."
+        )
+        return f"{case} {how}", {form.format("…"): meaning for form, meaning in _FORMS.items()} | _MEASURES
+    if dataset is wbc():
+        return f"{case} A doctor graded nine of its traits, from 1 (closest to benign) to 10.", {}
+    return None

@@ -1,7 +1,7 @@
 """Scores prompts against findings by the rule of the DDSM paper, as a free-response ROC (FROC) curve."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -24,6 +24,7 @@ class Targets:
 
     kinds: tuple[str, ...] = ("mass",)
     pathologies: tuple[str, ...] = PATHOLOGIES[:3]
+    fits: Callable[[Finding], bool] = field(default=lambda finding: True, compare=False)  # a search of them
 
     def __post_init__(self) -> None:
         for what, chosen, known in (
@@ -34,7 +35,8 @@ class Targets:
                 raise unknown_name(what, unknown[0], known)
 
     def __contains__(self, finding: Finding) -> bool:
-        return finding.pathology in self.pathologies and any(kind in self.kinds for kind in finding.kinds)
+        is_of_kind = any(kind in self.kinds for kind in finding.kinds)
+        return is_of_kind and finding.pathology in self.pathologies and self.fits(finding)
 
     def name(self, count: int) -> str:
         return plural(count, "mass", "masses") if self.kinds == ("mass",) else plural(count, "finding")

@@ -107,8 +107,12 @@ def search(cases: list[Case], query: Query) -> list[Case]:
         case
         for case in cases
         if _fits(_case_values(case), query)
-        and (not about_findings or any(_fits(_finding_values(one), query) for one in _findings(case)))
+        and (not about_findings or any(finding_fits(one, query) for one in _findings(case)))
     ]
+
+
+def finding_fits(finding: Finding, query: Query) -> bool:
+    return _fits(_finding_values(finding), query)
 
 
 def _fits(values: dict[str, set[str]], query: Query) -> bool:

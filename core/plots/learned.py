@@ -135,11 +135,13 @@ def regions(axes: np.ndarray, scores: np.ndarray, threshold: float) -> list[dict
         "hoverinfo": "skip",
         "showlegend": False,
     }
+    # The grid is float32, in which kNN's 0.2 lies above a threshold of 0.2. A score equal to it is cleared.
+    level = float(np.nextafter(np.float32(threshold), np.float32(np.inf)))
     # A constraint shades where it does not hold.
     return [
         grid
         | {
-            "contours": {"type": "constraint", "operation": operation, "value": threshold},
+            "contours": {"type": "constraint", "operation": operation, "value": level},
             "fillcolor": theme.faint(colour, 0.14),
             "line": {"color": theme.GREY, "width": 2},
         }

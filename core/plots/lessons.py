@@ -50,7 +50,7 @@ def blind_spots(table: pd.DataFrame) -> go.Figure:
             "y": table[metric].tolist(),
             "name": METRICS[metric].label,
             "marker": {"color": colour},
-            "texttemplate": "<b>%{y:.0%}</b>",
+            "text": [f"<b>{value:.0%}</b>" for value in table[metric]],
             "textposition": "outside",
             "textfont": _VALUE | {"color": colour},
             "hovertemplate": "%{y:.1%}",
@@ -76,9 +76,10 @@ def wrong_and_right(table: pd.DataFrame) -> go.Figure:
         verdict, colour = looks[place]
         names.append(f"<b>{verdict}</b><br>{way}")
         bar, dots = _mean_and_runs(str(way), runs, place, colour, 0.2)
-        value = {"texttemplate": "<b> %{x:.0%}</b>", "textposition": "inside", "insidetextanchor": "start"}
+        # A trace of its own has the page's colour of text. Inside a bar, Plotly would pick a dark one.
+        value = theme.words([0.02], [place], [f"<b>{runs.mean():.0%}</b>"], 2 * theme.FONT_SIZE + 4)
         look = {"width": 0.62, "marker": {"color": theme.faint(colour, 0.45)}}
-        traces += [bar | value | look | {"textfont": {"size": 2 * theme.FONT_SIZE + 4}}, dots]
+        traces += [bar | look, dots, value | {"textposition": "middle right"}]
     guessing = {"text": "Guessing", "x": 0.5, "y": 1, "yref": "paper", "yanchor": "bottom", "font": LARGE}
     return theme.figure(
         traces,

@@ -102,7 +102,7 @@ def _ours(cells: pd.DataFrame, place: int) -> list[dict[str, Any]]:
     tick = {"symbol": "line-ns", "size": 19, "line": {"color": theme.ACCENT, "width": 4}}
     # Plotly would set a label against the tick, so the labels are a trace of their own.
     label = _WORDS | {
-        "texttemplate": "%{x:.1%}",
+        "text": [f"{mean:.1%}" for mean in cells["rerun_mean"]],
         "textfont": {"size": theme.FONT_SIZE, "color": theme.ACCENT},
     }
     return [
@@ -122,7 +122,7 @@ def _theirs(cells: pd.DataFrame, place: int) -> list[dict[str, Any]]:
             place,
             mode="markers+text",
             marker={"symbol": symbol, "size": 15, "color": colour, "line": {"color": theme.INK, "width": 1}},
-            texttemplate="<b>%{x:.1%}</b>",
+            text=[f"<b>{value:.1%}</b>" for value in rows["published"]],
             textposition="top center",
             textfont={"size": theme.FONT_SIZE, "color": colour},
         )
@@ -149,8 +149,8 @@ def gains(table: pd.DataFrame) -> go.Figure:
     titles, traces, reach = [], [], [0.0]
     for place, (side, name, colour) in enumerate(sides):
         rows = table.dropna(subset=f"{side}_mean")
-        over = f" over {rows[f'{side}_baseline'].iloc[0]:.1%}" if len(rows) else ""
-        titles.append(f"<b>{name}</b>: points{over}")
+        over = f"<br>points over {rows[f'{side}_baseline'].iloc[0]:.1%}" if len(rows) else ""
+        titles.append(f"<b>{name}</b>{over}")
         folds = 100 * rows[FOLD_COLUMNS[side]].sub(rows[f"{side}_baseline"], axis=0).to_numpy(float)
         bars = {"type": "bar", "orientation": "h", "marker": {"color": theme.faint(colour, 0.55)}}
         hover = {"hovertemplate": "%{x:+.1f} points"}
@@ -176,7 +176,7 @@ def gains(table: pd.DataFrame) -> go.Figure:
     layout = _panels(table["method"].tolist(), titles, side="top", **scale, **zero)
     layout["yaxis"] |= {"showgrid": False}
     return theme.figure(
-        _named_once(traces), height=80 + 29 * len(table), barmode="overlay", showlegend=False, **layout
+        _named_once(traces), height=100 + 29 * len(table), barmode="overlay", showlegend=False, **layout
     )
 
 

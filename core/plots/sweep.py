@@ -12,6 +12,8 @@ from mammobench.core.analysis.stats.metrics import METRICS
 
 from . import theme
 
+LEAST_SPAN = 0.06  # of the metric's axis
+
 
 def lines(table: pd.DataFrame, axis: Axis, metric: str, *, bands: bool, training: bool) -> go.Figure:
     """Of `sweep_table`. A method that the axis does not touch is a level line."""
@@ -43,18 +45,20 @@ def lines(table: pd.DataFrame, axis: Axis, metric: str, *, bands: bool, training
         [*behind, *front, *_baseline(table, metric, ends)],
         height=460,
         xaxis=_axis(axis, np.unique(x_all)),
-        yaxis=theme.axis(
-            METRICS[metric].label, tickformat=METRICS[metric].format(0 if _is_wide(table[metric]) else 1)
-        ),
+        yaxis=_value_axis(table.loc[table.index != BASELINE, metric].dropna(), metric),
         legend=theme.legend_above(),
         showlegend=True,
         hovermode="x unified",
     )
 
 
-def _is_wide(values: pd.Series) -> bool:
-    values = values[values.index != BASELINE]
-    return bool(values.max() - values.min() > 0.06)
+def _value_axis(values: pd.Series, metric: str) -> dict[str, Any]:
+    """Never so narrow that noise looks like a peak, or that two ticks read the same."""
+    entry, reach = METRICS[metric], {}
+    if len(values):
+        middle = np.clip(values.mean(), entry.bounds[0] + LEAST_SPAN / 2, entry.bounds[1] - LEAST_SPAN / 2)
+        reach = {"autorangeoptions": {"include": [middle - LEAST_SPAN / 2, middle + LEAST_SPAN / 2]}}
+    return theme.axis(entry.label, tickformat=entry.format(0), nticks=6, **reach)
 
 
 def _band(x: np.ndarray, points: pd.DataFrame, metric: str, colour: str) -> dict[str, Any]:
@@ -100,9 +104,10 @@ def surface(table: pd.DataFrame, across: Axis, down: Axis, metric: str) -> go.Fi
         "x": [across.spell(value) for value in cells.columns],
         "y": [down.spell(value) for value in cells.index],
         **theme.heat(cells.to_numpy(float), METRICS[metric].sign),
-        "texttemplate": f"%{{z:{METRICS[metric].format()}}}",
+        "text": cells.map(METRICS[metric].show, na_action="ignore").fillna("").to_numpy().tolist(),
+        "texttemplate": "%{text}",
         "hovertemplate": f"{across.label} %{{x}}<br>{down.label} %{{y}}<br>"
-        f"{METRICS[metric].label} %{{z:{METRICS[metric].format()}}}<extra></extra>",
+        f"{METRICS[metric].label} %{{text}}<extra></extra>",
     }
     places = {"type": "category", "showgrid": False, "fixedrange": True, "tickangle": 0}
     return theme.figure(

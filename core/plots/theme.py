@@ -83,10 +83,16 @@ def line(x: Any, y: Any, name: str, look: dict[str, Any], **more: Any) -> dict[s
     return {"type": "scatter", "mode": "lines", "name": name, "line": look, **points, **more}
 
 
+def words(x: Any, y: Any, texts: Sequence[str], size: int = FONT_SIZE) -> dict[str, Any]:
+    """Text in the page's own colour. Numbers come written, since Plotly and Python round halves apart."""
+    look = {"type": "scatter", "mode": "text", "textfont": {"size": size}, "cliponaxis": False}
+    return look | {"x": list(x), "y": list(y), "text": list(texts), "hoverinfo": "skip", "showlegend": False}
+
+
 def cells(values: Any, colours: Sequence[str], gap: int, **more: Any) -> dict[str, Any]:
-    """A heat map, in colours spread evenly from its lowest value to its highest."""
+    """A heat map, in colours spread evenly from its lowest value to its highest. Text shrinks to fit."""
     scale = [[place / (len(colours) - 1), colour] for place, colour in enumerate(colours)]
-    look = {"colorscale": scale, "showscale": False, "textfont": {"color": INK, "size": 13}}
+    look = {"colorscale": scale, "showscale": False, "textfont": {"color": INK}}
     return {"type": "heatmap", "z": values, "hoverongaps": False, "xgap": gap, "ygap": gap} | look | more
 
 
@@ -96,7 +102,7 @@ def heat(values: np.ndarray, sign: int = 1) -> dict[str, Any]:
     if len(known):  # one very poor cell must not make all the others look alike, nor a tiny gap look large
         poor, best = sign * min(np.quantile(known, 0.05), known.max() - 0.03), sign * known.max()
         ends = {"zmin": min(poor, best), "zmax": max(poor, best)}
-    return ends | cells(values.tolist(), SEQUENTIAL[::sign], 3, textfont={"size": FONT_SIZE, "color": INK})
+    return ends | cells(values.tolist(), SEQUENTIAL[::sign], 3)
 
 
 def figure(traces: Sequence[dict[str, Any]], height: int = 440, **layout: Any) -> go.Figure:

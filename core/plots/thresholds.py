@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from mammobench.core.analysis.inspect import thresholds
 from mammobench.core.analysis.inspect.subject import Subject
+from mammobench.core.words import counted
 
 from . import theme
 
@@ -129,7 +130,7 @@ def _matrix(subject: Subject, point: pd.Series) -> Panel:
     """Laid out as the histogram is: the disease above, and the flagged on the right."""
 
     def cell(name: str, words: str) -> str:
-        count = f"{point[name]:,.1f}".removesuffix(".0")
+        count = counted(point[name])
         words = words.removesuffix("s") if count == "1" else words
         return f"<span style='font-size:{26 if len(count) < 6 else 17}px'><b>{count}</b></span><br>{words}"
 

@@ -45,13 +45,19 @@ class PaperFigure:
     redraw: Callable[..., Redrawn]  # of the parts' results
     x: str | None  # the column that a curve runs along; None where there are only variants
     linked: Part  # the one experiment that stands for it
+    beside: Part | None  # a second, for methods that the first cannot hold
 
 
 def figure(
-    name: str, title: str, *parts: Part, x: str | None = None, linked: Part | None = None
+    name: str,
+    title: str,
+    *parts: Part,
+    x: str | None = None,
+    linked: Part | None = None,
+    beside: Part | None = None,
 ) -> Callable[[Callable[..., Redrawn]], PaperFigure]:
     """Makes a figure of a function of its parts' results."""
-    return lambda redraw: PaperFigure(name, title, parts, redraw, x, linked or parts[0])
+    return lambda redraw: PaperFigure(name, title, parts, redraw, x, linked or parts[0], beside)
 
 
 @dataclass(frozen=True, eq=False)

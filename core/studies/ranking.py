@@ -15,6 +15,7 @@ from mammobench.core.data.rois.sets import CBIS_NAME
 from mammobench.core.engine import saved
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
+from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
@@ -70,6 +71,11 @@ class Lineup:
             {"reducers": first, "classifiers": second, "groups": False} for second, first in grids.items()
         ]
         return [Part(f"grid {at}", lambda: rois, each, {"groups": True}) for at, each in enumerate(settings)]
+
+    def grid(self, practice: str) -> Settings:
+        """The one comparison that holds all its methods, and a few other pairings of their parts."""
+        reducers, classifiers = zip(*self.under(practice), strict=True)
+        return Settings.of(reducers=reducers, classifiers=classifiers, groups=practice == "today")
 
     def has(self, each: Combination) -> bool:
         return each.n_features == self.counts.get(each.reducer.name, each.n_features) and all(

@@ -93,7 +93,7 @@ def _accuracy() -> Shown | None:
 def _selection() -> Shown:
     help_ = "The more there are, the more of them follow the outcome by chance."
     features = st.sidebar.select_slider(
-        "Random features to choose from", leaks.NOISE_FEATURES, 1000, key=keys.NOISE, help=help_, **keys.KEPT
+        "Random features to choose from", leaks.NOISE_FEATURES, key=keys.NOISE, help=help_, **keys.KEPT
     )
     table, said = leaks.noise(features)
     caption = f"Each dot is one of {leaks.DRAWS} tables of fresh random numbers, and each bar their mean."
@@ -112,7 +112,7 @@ def _selection() -> Shown:
 def _patients() -> Shown:
     help_ = "A patient's images show the same tissue and mass, a little turned and shifted."
     views = st.sidebar.slider(
-        "Images of each patient", 1, leaks.MOST_VIEWS, 3, key=keys.VIEWS, help=help_, **keys.KEPT
+        "Images of each patient", 1, leaks.MOST_VIEWS, 1, key=keys.VIEWS, help=help_, **keys.KEPT
     )
     table, said = leaks.shared_patients(views)
     caption = (
@@ -132,7 +132,7 @@ def _patients() -> Shown:
 )
 def _lottery() -> Shown | None:
     most, help_ = readings.MOST_SHUFFLES, "Each shuffle holds out another 30% of the cases."
-    shuffles = st.sidebar.slider("Shuffles", 1, most, most, key=keys.SHUFFLES, help=help_, **keys.KEPT)
+    shuffles = st.sidebar.slider("Shuffles", 1, most, 2, key=keys.SHUFFLES, help=help_, **keys.KEPT)
     if not (results := _fitted(readings.SHUFFLED)):
         return None
     table, said = readings.lottery(results, shuffles)
@@ -179,7 +179,7 @@ def _screening() -> Shown:
     chosen = st.sidebar.select_slider(
         "Prevalence: the share of women with cancer",
         list(stops),
-        f"{100 * prevalence.SCREENING_PREVALENCE:g}%",
+        "40%",
         key=keys.LESSON_PREVALENCE,
         help="Screening finds a few cancers in a thousand women. The Wisconsin tables hold over a third.",
         **keys.KEPT,

@@ -190,6 +190,11 @@ def choose_details(dataset: Dataset, chosen: Settings, decided: Collection[str] 
         return chosen.but(params=params, **{option.name: control(option) for option in offered})
 
 
+def saved_prefix(results: Results) -> str:
+    """Its methods have keys of their own, since another file holds others."""
+    return f"{keys.SAVED_PREFIX}{results.origin['digest'][:4]}_"
+
+
 def _part_of_saved(results: Results) -> Results:
     protocols = {protocol.label: protocol for protocol in results.splits}
     label = st.selectbox(
@@ -201,7 +206,5 @@ def _part_of_saved(results: Results) -> Results:
         **keys.KEPT,
     )
     reducers, classifiers = methods_in(results)
-    # A key of its own, since another file holds other methods.
-    prefix = f"{keys.SAVED_PREFIX}{results.origin['digest'][:4]}_"
-    chosen = _method_pills(prefix, reducers, reducers, classifiers, classifiers)
+    chosen = _method_pills(saved_prefix(results), reducers, reducers, classifiers, classifiers)
     return _narrowed(results, protocols[label], frozenset([*chosen["reducers"], *chosen["classifiers"]]))

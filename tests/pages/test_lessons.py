@@ -24,7 +24,7 @@ def test_accuracy_misleads(open_page):
 
 
 def test_selecting_before_splitting_makes_noise_look_predictive(open_page):
-    page = open_page("lessons", lesson="2: Selecting before splitting")
+    page = open_page("lessons", lesson="2: Selecting before splitting", noise="1000")
     wrong, right = (bar["x"][0] for bar in bars(page))
     assert wrong > 0.75
     assert right == pytest.approx(0.5, abs=0.06)
@@ -37,7 +37,7 @@ def test_selecting_before_splitting_makes_noise_look_predictive(open_page):
 
 
 def test_splitting_images_inflates_the_score(open_page):
-    page = open_page("lessons", lesson="3: Splitting images, not patients")
+    page = open_page("lessons", lesson="3: Splitting images, not patients", views="3")
     wrong, right = (bar["x"][0] for bar in bars(page))
     assert wrong > right + 0.25
     assert "Synthetic" in page.text
@@ -59,7 +59,7 @@ def test_only_the_lessons_page_reaches_the_wrong_procedures():
 
 
 def test_the_winner_changes_with_the_shuffle(open_page):
-    page = open_page("lessons", lesson="4: The seed lottery")
+    page = open_page("lessons", lesson="4: The seed lottery", shuffles="10")
     labels = {trace["name"]: trace["text"] for trace in page.traces() if "text" in trace}
     winners = {name for name, cells in labels.items() if any("★" in cell for cell in cells)}
     assert len(winners) >= 3
@@ -80,7 +80,7 @@ def test_scaling_rescues_linear_svc_and_leaves_the_forest(open_page):
 
 
 def test_most_alarms_are_false_at_screening_prevalence(open_page):
-    page = open_page("lessons", lesson="6: Screening prevalence")
+    page = open_page("lessons", lesson="6: Screening prevalence", lesson_prevalence="0.5%")
     assert [trace["name"] for trace in page.traces()] == [
         "5 found",
         "0 missed",
@@ -90,3 +90,25 @@ def test_most_alarms_are_false_at_screening_prevalence(open_page):
     assert f"{0.005 * 0.96 / (0.005 * 0.96 + 0.995 * 0.02):.1%} have the disease" in page.text
     page.app.select_slider(key="lesson_prevalence").set_value("40%")
     assert "97.0% have the disease" in page.settle().text
+
+
+@pytest.mark.parametrize(
+    ("lesson", "start", "answer"),
+    [
+        ("2: Selecting before splitting", "Start at 10 features", "With only 10 features"),
+        ("3: Splitting images, not patients", "Start at one image", "With one image a patient"),
+        ("4: The seed lottery", "Start at two shuffles", "2 shuffles"),
+        ("6: Screening prevalence", "Start at 40%", "400 with the disease"),
+    ],
+)
+def test_a_lesson_opens_where_its_class_starts(open_page, lesson, start, answer):
+    page = open_page("lessons", lesson=lesson)
+    assert start in page.text
+    assert answer in page.answer
+
+
+def test_a_sentence_and_its_chart_round_a_half_alike(open_page):
+    page = open_page("lessons", lesson="3: Splitting images, not patients", views="2")
+    assert bars(page)[0]["x"] == pytest.approx([0.925])
+    labels = [trace["text"][0] for trace in page.traces() if trace.get("mode") == "text"]
+    assert labels == [f"<b>{each}</b>" for each in re.findall(r"\d+%", page.answer)]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from mammobench.core.data.dataset import Cohort, Dataset, Pixels
+from mammobench.core.data.dataset import Cohort, Dataset, File, Pixels
 from mammobench.core.memory import remembered
 
 BINS = 24
@@ -126,25 +126,31 @@ def _natural(label: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), label.casefold())
 
 
+def judged_file(cohort: Cohort) -> File:
+    """Two files are never pooled: this is the one that was tested, if it has outcomes."""
+    return cohort.files[-1 if cohort.has_outcomes else 0]
+
+
 def class_table(cohort: Cohort) -> pd.DataFrame:
     """The disease, then the rest. A patient with cases of both classes counts in both."""
-    sides = [cohort.truth == truth for truth in (1, 0)]
+    cases = judged_file(cohort).cases
+    sides, patients = [cohort.truth[cases] == truth for truth in (1, 0)], cohort.patients[cases]
     return pd.DataFrame(
         {
             "class": [cohort.positive, cohort.negative],
             "truth": [1, 0],
             "cases": [side.sum() for side in sides],
             "share": [side.mean() for side in sides],
-            "patients": [
-                None if cohort.groups is None else len(np.unique(cohort.patients[side])) for side in sides
-            ],
+            "patients": [None if cohort.groups is None else len(np.unique(patients[side])) for side in sides],
         }
     )
 
 
 def patient_table(cohort: Cohort) -> pd.DataFrame:
     """How many patients have each number of cases, and how many of them have both classes."""
-    cases, sick = np.bincount(cohort.patients), np.bincount(cohort.patients, cohort.truth)
+    part = judged_file(cohort).cases
+    patients = np.unique(cohort.patients[part], return_inverse=True)[1]
+    cases, sick = np.bincount(patients), np.bincount(patients, cohort.truth[part])
     each = pd.DataFrame(
         {"cases_each": cases, "patients": 1, "with_both_classes": (sick > 0) & (sick < cases)}
     )

@@ -10,14 +10,17 @@ from mammobench.core.data.checks import Concern, first_twins
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.words import plural
 
+from .columns import judged_file
+
 _ABOUT_TWINS = ("duplicates", "conflicting_labels")
 
 
 def overview(cohort: Cohort, findings: Sequence[Concern]) -> Headline:
-    sick, cases = int(cohort.truth.sum()), len(cohort)
+    truth, patients = cohort.truth[(file := judged_file(cohort)).cases], cohort.patients[file.cases]
+    sick, cases = int(truth.sum()), len(truth)
     held = plural(cases, "ROI" if cohort.kind == "images" else "case")
-    if cohort.has_repeated_patients:
-        held += f" of {plural(cohort.patients.max() + 1, 'patient')}"
+    if (count := len(np.unique(patients))) < cases:
+        held += f" of {plural(count, 'patient')}"
     if isinstance(cohort, Dataset) and cohort.kind == "table":
         held += f", with {plural(len(cohort.feature_names), 'feature')} each"
     commoner = cohort.positive if 2 * sick > cases else cohort.negative
@@ -32,7 +35,10 @@ def overview(cohort: Cohort, findings: Sequence[Concern]) -> Headline:
         lead.append(findings[0].summary if findings else "The data checks found nothing.")
         if findings:
             lead.append("See Checks" + (f" for {len(findings) - 1} more." if findings[1:] else "."))
-    return Headline(f"It holds {held}; {sick:,} ({sick / cases:.1%}) are {diseased(cohort)}.", " ".join(lead))
+    it = file.label if len(cohort.files) > 1 else "It"
+    return Headline(
+        f"{it} holds {held}; {sick:,} ({sick / cases:.1%}) are {diseased(cohort)}.", " ".join(lead)
+    )
 
 
 def about_patients(cohort: Cohort, table: pd.DataFrame) -> Headline:

@@ -13,6 +13,7 @@ from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.methods import catalogue
 
 STEPS = 100  # of the threshold, across its range
+MARGIN_STEPS = 500  # of the slider, on each side of zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class Subject:
 
     @cached_property
     def thresholds(self) -> np.ndarray:
-        """Where the slider stops. Margins get a round range that a few far-off cases do not stretch."""
+        """Evenly over the slider. Margins get a round range that a few far-off cases do not stretch."""
         if self.gives_probabilities:
             return np.arange(STEPS + 1) / STEPS
         most = max(np.quantile(np.abs(self.scores), 0.95), 1)
@@ -59,6 +60,11 @@ class Subject:
             each for each in 10 ** np.floor(np.log10(most)) * np.array([1, 2, 2.5, 5, 10]) if each >= most
         )
         return np.arange(-STEPS, STEPS + 1, 2) * reach / STEPS
+
+    @property
+    def step(self) -> float:
+        """Of the slider. Margins can span tens, yet most decisions change within one of zero."""
+        return 1 / STEPS if self.gives_probabilities else float(self.thresholds[-1]) / MARGIN_STEPS
 
     def at(self, threshold: float) -> HeldOut:
         """A case is flagged when its score is above the threshold, as in the engine."""

@@ -61,7 +61,7 @@ def histogram(subject: Subject) -> pd.DataFrame:
 
 @remembered
 def path(subject: Subject) -> pd.DataFrame:
-    """All splits pooled, from the highest threshold down. It passes through every stop of the slider."""
+    """All splits pooled, from the highest threshold down."""
     distinct = np.unique(subject.scores)
     chosen = distinct[np.linspace(0, len(distinct) - 1, CURVE_POINTS).round().astype(int)]
     thresholds = np.unique([-np.inf, *chosen, *subject.thresholds])[::-1]

@@ -158,7 +158,7 @@ def _rfe(rfe: Results) -> Redrawn:
     ]
 
 
-@figure("5: Selection", "Five metrics, before and after feature selection", RFE, BAYES_RFE)
+@figure("5: Selection", "Five metrics, before and after feature selection", RFE, BAYES_RFE, beside=BAYES_RFE)
 def _selection(*runs: Results) -> Redrawn:
     table = pd.concat([spread_table(each, FIVE_METRICS) for each in runs], ignore_index=True)
     table["line"] = table["n_features"].map({30: ALL, SELECTED: f"{SELECTED} chosen by RFE"})

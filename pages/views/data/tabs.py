@@ -10,6 +10,7 @@ from mammobench.core.analysis.describe import columns
 from mammobench.core.analysis.describe import columns as correlation
 from mammobench.core.analysis.describe.overview import about_patients
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
+from mammobench.core.data.wisconsin import glossary_of
 from mammobench.core.plots import dataset as plots
 from mammobench.core.plots.dataset import correlation_map
 from mammobench.core.words import plural
@@ -49,6 +50,7 @@ def show_distributions(dataset: Dataset) -> None:
     counts = columns.distributions(dataset, names)
     caption = "Each class sums to 100%, whatever its size. The outer bars of a range take in the outliers."
     show.chart(plots.histograms(counts), counts, "distributions", caption)
+    _show_glossary(dataset)
 
 
 def show_columns(dataset: Dataset) -> None:
@@ -71,6 +73,14 @@ def show_columns(dataset: Dataset) -> None:
             "Click a heading to sort. An odd least or greatest value, such as 999, may stand for a gap."
         )
         show.csv_button("CSV", lambda: table, "columns", type="tertiary", help="This table.")
+    _show_glossary(dataset)
+
+
+def _show_glossary(dataset: Dataset) -> None:
+    if glossary := glossary_of(dataset):
+        about, terms = glossary
+        st.markdown("#### What the measurements mean", anchors=False)
+        st.markdown("\n".join([about, "", *(f"- **{term}**: {meaning}" for term, meaning in terms.items())]))
 
 
 def show_correlations(dataset: Dataset) -> None:

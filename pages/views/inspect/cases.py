@@ -75,8 +75,13 @@ def _in_words(subject: Subject, table: pd.DataFrame, kind: Kind, n_methods: int)
         if kind == "missed"
         else f"It raises {plural(count, 'false alarm')}."
     )
+    if subject.combination.protocol.repeats > 1:  # the matrix has means, which no list of cases can match
+        who = f"{count:,} of the {diseased(cohort)}" if kind == "missed" else plural(count, "healthy case")
+        answer = f"It {'misses' if kind == 'missed' else 'flags'} {who} in at least half of their tests."
     shared = int((2 * table["Methods wrong"] > n_methods).sum())
     lead = "The surest mistakes come first." if count else "Move the threshold to see which would come first."
+    if subject.combination.protocol.repeats > 1:
+        lead = f"The matrix above counts the mistakes of an average repeat instead. {lead}"
     if count and n_methods > 1:
         lead += f" Most of the methods in the sidebar get {shared:,} of these wrong."
     return Headline(answer, lead)

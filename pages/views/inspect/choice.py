@@ -62,8 +62,15 @@ def choose_threshold(subject: Subject) -> float:
         " Lower finds more of the disease, with more false alarms. A threshold chosen by looking at these "
         "cases flatters the method: **Set sensitivity** gives the fair figure."
     )
-    step = round(stops[1] - stops[0], 9)
     value = st.slider(
-        label, stops[0], stops[-1], subject.usual_threshold, step, key=key, help=help_, **keys.KEPT
+        label,
+        stops[0],
+        stops[-1],
+        subject.usual_threshold,
+        subject.step,
+        "%g",
+        key=key,
+        help=help_,
+        **keys.KEPT,
     )
     return round(value, 9)  # a score of exactly 0.6 must not fall on either side by the browser's rounding

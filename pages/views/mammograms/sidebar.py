@@ -1,7 +1,7 @@
 """The Mammograms page's sidebar: a collection, a search of its cases, and a detector to score on them."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -143,7 +143,10 @@ def _select(
     cases.sort(key=lambda case: not any(film.name in collection.pieces for film in case.films))
     matching = [film for case in cases for film in case.films if film in wanted]
     with suppress(InputError):
-        return Selection(collection, cases, evaluate(collection, prompts, targets, matching))
+        sought = replace(targets, fits=lambda finding: viewing.finding_fits(finding, dict(query)))
+        others = any(each in targets and each not in sought for film in matching for each in film.findings)
+        remark = "Only the findings that fit the search count, so a prompt on another is false." * others
+        return Selection(collection, cases, evaluate(collection, prompts, sought, matching), remark)
     try:  # Normal cases alone give no curve, but their prompts are worth seeing.
         remark = "That is for all the cases, since the matching ones have nothing to score."
         return Selection(collection, cases, evaluate(collection, prompts, targets, tested), remark)

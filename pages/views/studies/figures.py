@@ -64,10 +64,14 @@ def _show_claims(table: pd.DataFrame) -> None:
     st.caption(CAVEAT)
 
 
-def _heading(words: str, terms: str, part: Part, practice: str) -> None:
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.markdown(f"#### {show.plain(words)}", help=terms, anchors=False, width="stretch")
+def _heading(words: str, terms: str, part: Part, practice: str, beside: Part | None = None) -> None:
+    st.markdown(f"#### {show.plain(words)}", help=terms, anchors=False)
+    with st.container(horizontal=True):
         link(*address(part.data(), part.settings(practice)))
+        if beside:
+            settings = beside.settings(practice)
+            whose = ", ".join(catalogue.classifier(name).label for name in settings.classifiers or ())
+            link(*address(beside.data(), settings), f"Open {whose}")
 
 
 def _terms(part: Part, practice: str) -> str:
@@ -86,7 +90,7 @@ def _terms(part: Part, practice: str) -> str:
 
 def _show_figure(study: TableStudy, figure: PaperFigure, practice: str) -> None:
     runs = [results_for(study, part, practice, "tab") for part in figure.parts]
-    _heading(figure.title, _terms(figure.linked, practice), figure.linked, practice)
+    _heading(figure.title, _terms(figure.linked, practice), figure.linked, practice, figure.beside)
     if not all(map(is_complete, runs)):
         st.caption(_WAITING)
         return

@@ -19,7 +19,8 @@ from mammobench.pages.views.sweep import range_key
 from mammobench.pages.widgets import keys
 from mammobench.pages.widgets.live import Request, results_of
 from mammobench.pages.widgets.parameters import in_url, key_of
-from mammobench.pages.widgets.source import label_of
+from mammobench.pages.widgets.sidebar import saved_prefix
+from mammobench.pages.widgets.source import label_of, label_of_saved
 
 Query = dict[str, Any]
 
@@ -62,6 +63,15 @@ def address(dataset: Dataset, given: Settings) -> tuple[str, Query]:
     return "Sweep" if swept else "Compare", query
 
 
+def saved_address(results: Results, settings: Settings) -> tuple[str, Query]:
+    """Of a saved comparison, narrowed to the methods of `settings`."""
+    chosen = {keys.REDUCERS: settings.reducers, keys.CLASSIFIERS: settings.classifiers}
+    return "Compare", {keys.DATASET: label_of_saved(results)} | {
+        saved_prefix(results) + key: [catalogue.method(name).label for name in names or ()]
+        for key, names in chosen.items()
+    }
+
+
 def _splits(settings: Settings) -> Query:
     if settings.bootstrap:
         return {keys.SCHEME: "Bootstrap", keys.RESAMPLES: str(settings.n_repeats)}
@@ -80,10 +90,10 @@ def _parameters(settings: Settings, kind: str) -> Query:
     }
 
 
-def link(page: str, query: Query) -> None:
+def link(page: str, query: Query, words: str = "Open") -> None:
     """A new tab is a new session, so controls that the visitor has moved cannot override the link."""
     st.link_button(
-        f"Open in {page}",
+        f"{words} in {page}",
         f"{'./' if page == 'Compare' else page.lower()}?{urlencode(query, doseq=True)}",
         icon=":material/open_in_new:",
         help=f"Opens these settings on the {page} page, in a new tab, where you can change them.",

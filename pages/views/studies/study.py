@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mammobench.core.analysis.compare.headline import conditions
 from mammobench.core.analysis.compare.narrow import cases_used
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data import registry
 from mammobench.core.plots import studies as plots
 from mammobench.core.studies import ranking, shipped, verdicts
@@ -19,10 +20,9 @@ from mammobench.core.studies.verdicts import PrintedTable, TableStudy
 from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.origin import show_origin
-from mammobench.pages.widgets.source import label_of_saved
 
 from .figures import show_claims, show_figures
-from .parts import address, computed, link, results_for
+from .parts import address, computed, link, results_for, saved_address
 
 SHIPPED = "The saved comparison"
 _GAIN = "The mean accuracy less the baseline's, in percentage points."
@@ -94,9 +94,7 @@ def _choose_table(study: TableStudy) -> PrintedTable:
     terms = [f"**{MEASURES[name]}.** {explain(name)}" for name in measures]
     st.markdown("**Table**", width="content", help="\n\n".join([f"**Our range.** {RANGE}", *terms]))
     return tables[
-        st.selectbox(
-            "Table", list(tables), key=keys.STUDY_TABLE, label_visibility="collapsed", width=520, **keys.KEPT
-        )
+        st.selectbox("Table", list(tables), key=keys.STUDY_TABLE, label_visibility="collapsed", **keys.KEPT)
     ]
 
 
@@ -130,10 +128,9 @@ def _on_rois(study: RoiStudy, practice: str, controls: DeltaGenerator) -> None:
     for note, methods in found[found["note"] != ""].groupby("note", sort=False)["method"] if runs else ():
         st.caption(f"**{show.plain(', '.join(methods))}**: {show.plain(note)}")
     if runs:
-        if chosen == SHIPPED:
-            link("Compare", {keys.DATASET: label_of_saved(runs[0])})
-        else:
-            link(*address(parts[0].data(), parts[0].settings(practice)))
+        grid = table.lineup.grid(practice)
+        page, query = saved_address(runs[0], grid) if chosen == SHIPPED else address(parts[0].data(), grid)
+        link(page, query | {keys.METRIC: METRICS["accuracy"].label})  # which is what the paper ranks by
         show_origin(runs[0])
     # Together, the columns are wider than a projector.
     shown = ranking.readable(found)

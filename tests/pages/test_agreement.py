@@ -1,0 +1,159 @@
+"""Two views of one thing say the same."""
+
+import io
+import json
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+import pytest
+
+from mammobench.core.analysis.compare.narrow import cases_used, narrowed
+from mammobench.core.analysis.compare.subgroups import grouping
+from mammobench.core.data.wisconsin import wbc, wdbc
+from mammobench.core.engine import saved
+from mammobench.core.errors import InputError
+from mammobench.core.plots.learned import regions
+from mammobench.core.report.document import to_html
+from mammobench.core.studies.papers import xu
+from mammobench.pages.views.compare import tabs
+from tests.pages.browser import numbers
+
+SMALL = {"reducers": "No reducer", "classifiers": ["Logistic regression", "LDA", "Naive Bayes"]}
+PCA_LDA = {"sweep_reducers": "PCA", "sweep_classifiers": "LDA"}
+
+
+def layout(page, number=0):
+    return json.loads(page.app.get("plotly_chart")[number].proto.spec)["layout"]
+
+
+def linked(button):
+    return parse_qs(urlsplit(button.proto.url).query)
+
+
+def test_a_tick_stays_with_its_method_when_the_ranking_changes(open_page):
+    tables = [
+        open_page("compare", **SMALL, curves="LDA", metric=metric).app.dataframe[0]
+        for metric in ("Sensitivity", "Specificity")
+    ]
+    ticked = [json.loads(table.proto.selection_default)["selection"]["rows"] for table in tables]
+    assert [table.value["Method"][rows].tolist() for table, rows in zip(tables, ticked)] == [["LDA"]] * 2
+    assert ticked[0] != ticked[1]
+    assert tables[0].proto.id != tables[1].proto.id  # or the browser would keep the tick's place
+
+
+def test_a_narrowed_saved_comparison_has_its_own_command_and_narrows_again(run_here):
+    asked = {"reducers": ["none", "pca"], "classifiers": ["lda", "knn"], "params": {"knn.neighbours": 3}}
+    whole = saved.read(io.BytesIO(saved.to_bytes(run_here(wdbc(), **asked, folds=[2, 3]))))
+    part = narrowed(whole, protocol := list(whole.splits)[1], {"pca", "lda"})
+    reopened = saved.read(io.BytesIO(saved.to_bytes(part)))
+    assert reopened.origin["command"] == "mammobench run wdbc --reducers pca --classifiers lda --folds 3"
+    assert reopened.settings == part.settings
+    with pytest.raises(InputError, match="at least one reducer and one classifier"):
+        narrowed(reopened, protocol, {"pca", "knn"})
+
+
+def test_the_reports_subgroups_are_those_last_seen_even_after_a_reload(open_page, monkeypatch):
+    seen = open_page("compare", **SMALL, view="Subgroups", by="mean area", by_method="Naive Bayes")
+    reports = []
+    monkeypatch.setattr(tabs.st, "download_button", lambda label, data, *_, **__: reports.append(data))
+    open_page("compare", **seen.app.query_params | {"view": "Export"})
+    assert "Naive Bayes in each subgroup of “mean area”" in reports[0]()
+
+
+def test_the_report_splits_up_the_best_method_unless_told(run_here):
+    results = run_here(wdbc(), reducers="none", classifiers=["naive-bayes", "logistic"], folds=2)
+    assert "Logistic regression in each subgroup" in to_html(results, by=grouping(wdbc(), "mean area"))
+
+
+def test_sweep_starts_from_the_methods_picked_on_compare(open_page):
+    page = open_page("sweep", reducers="PCA", classifiers="Naive Bayes", range_features_30=["2", "3"])
+    assert {trace["name"] for trace in page.traces()[:-1]} == {"PCA + Naive Bayes"}
+    page = open_page("compare", **SMALL, **PCA_LDA)
+    page.app.pills("classifiers").set_value(["lda"])
+    assert "sweep_classifiers" not in page.settle().app.query_params
+
+
+def test_a_sweeps_impossible_cells_are_skipped_with_their_reason(open_page):
+    ranges = {"range_train_fraction": ["5%", "10%"], "range_features_30": ["22", "24"]}
+    page = open_page("sweep", **PCA_LDA, vary="Training-set size", against="Feature count", **ranges)
+    assert [[bool(cell) for cell in row] for row in page.traces()[0]["text"]] == [[1, 1], [0, 1], [0, 1]]
+    assert "PCA gives at most 22 features from 22 training cases." in page.text
+
+
+def test_no_control_is_left_that_does_nothing(open_page):
+    def sliders(page):
+        return {each.key: not each.disabled for each in page.app.select_slider}
+
+    shrinking = {
+        "vary": "Shrinkage (LDA)",
+        "range_lda.shrinkage": ["0", "0.05"],
+        "sweep_reducers": "No reducer",
+    }
+    shown = sliders(open_page("sweep", **PCA_LDA | shrinking))
+    assert "lda.shrinkage" not in shown
+    assert not shown["features"]
+    page = open_page("sweep", **PCA_LDA, range_features_30=["2", "3"], **{"pca.variance": "0.9"})
+    assert "pca.variance" not in sliders(page)
+    assert numbers(page.traces()[1]["x"]) == [2, 3]
+    pca = {"reducers": "PCA", "classifiers": "LDA"}
+    assert sliders(open_page("compare", **pca))["features"]
+    assert not sliders(open_page("compare", **pca, **{"pca.variance": "0.9"}))["features"]
+
+
+@pytest.mark.parametrize("votes", range(6))
+def test_the_boundary_clears_a_score_that_equals_the_threshold(votes):
+    scores = np.arange(6) / 5
+    for side in regions(np.zeros((2, 6)), grid := scores.astype(np.float32), votes / 5):
+        assert (grid.astype(float) >= side["contours"]["value"]).tolist() == (scores > votes / 5).tolist()
+
+
+def test_with_repeats_the_sentences_match_the_matrixs_means(open_page):
+    chosen = {"reducers": "No reducer", "classifiers": "LDA", "repeats": "3"}
+    page = open_page("inspect_method", **chosen, detail="Missed cases")
+    _, found, _, alarms = (
+        re.search("<b>(.+)</b>", note["text"])[1] for note in layout(page)["annotations"][-4:]
+    )
+    assert "." in found
+    assert page.answer.startswith(f"LDA finds {found} of 212 cancers, with {alarms} false alarm")
+    assert f"It misses {len(page.app.dataframe[0].value)} of the cancers in at least half of" in page.text
+
+
+def test_a_wide_margin_has_fine_steps(open_page):
+    slider = open_page("inspect_method", reducers="No reducer", classifiers="LinearSVC").app.slider("margin")
+    assert slider.step <= 0.05
+    assert slider.max >= 5
+
+
+def test_a_search_for_findings_counts_only_those(open_page):
+    page = open_page("mammograms", find_pathology="malignant", film_view="All cases")
+    findings = page.app.dataframe[0].value.query("Pathology == 'malignant'")
+    assert f"of {findings['Kinds'].str.contains('mass').sum()} masses" in page.answer
+    assert "Only the findings that fit the search count" in page.text
+
+
+def test_a_heading_counts_the_cases_that_were_used(open_page, run_here):
+    assert "683 cases of 630 patients, 239 malignant" in open_page("studies").text
+    assert len(cases_used(run_here(wbc(), reducers="none", classifiers="lda", missing="drop"))) == 683
+    assert len(cases_used(run_here(wbc(), reducers="none", classifiers="lda"))) == 699
+
+
+def test_the_ddsm_studys_link_opens_on_its_winner(open_page):
+    study = open_page("studies", study="The DDSM comparison")
+    assert "CNN leads" in study.answer
+    assert open_page("compare", **linked(study.app.get("link_button")[0])).answer.startswith("CNN finds")
+
+
+def test_a_figures_links_hold_all_its_models_and_a_flat_line_looks_flat(open_page):
+    page = open_page("studies", study=xu.STUDY.label, study_view="Figures", figure="5: Selection")
+    links = page.app.get("link_button")[1:]
+    assert len({name for each in links for name in linked(each)["sweep_classifiers"]}) == len(xu.MODELS)
+    page.app.pills("figure").set_value("6b: Max features")
+    low, high = layout(page.settle(), 1)["yaxis"]["autorangeoptions"]["include"]
+    assert high - low > 10 * np.ptp(numbers(page.traces(1)[0]["y"]))
+
+
+def test_data_explains_the_measurements(open_page):
+    text = open_page("data").text
+    assert "**worst …**: the mean of the three largest values" in text
+    assert all(word in text for word in ("**… error**", "**concave points**"))
