@@ -8,10 +8,10 @@ from importlib.metadata import PackageNotFoundError
 import numpy as np
 
 from mammobench.core.engine import saved
-from mammobench.core.engine.combinations import combinations
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import MAX_FITS
 from mammobench.core.engine.results import Results
+from mammobench.core.engine.spaces import spaces
 from mammobench.core.engine.splits import Split
 from mammobench.core.engine.tasks import library_version
 from mammobench.core.errors import InputError
@@ -44,7 +44,8 @@ def _matches(results: Results, experiment: Experiment) -> bool:
     return (
         results.settings == experiment.settings
         and results.origin["digest"] == experiment.dataset.digest
-        and [outcome.combination for outcome in results.outcomes] == combinations(experiment, MAX_FITS)
+        and [outcome.combination for outcome in results.outcomes]
+        == [space.row for space in spaces(experiment, MAX_FITS)]
     )
 
 

@@ -37,14 +37,16 @@ def test_a_tick_stays_with_its_method_when_the_ranking_changes(open_page):
         for metric in ("Sensitivity", "Specificity")
     ]
     ticked = [json.loads(table.proto.selection_default)["selection"]["rows"] for table in tables]
-    assert [table.value["Method"][rows].tolist() for table, rows in zip(tables, ticked)] == [["LDA"]] * 2
+    assert [table.value["Method"][rows].tolist() for table, rows in zip(tables, ticked, strict=True)] == [
+        ["LDA"]
+    ] * 2
     assert ticked[0] != ticked[1]
     assert tables[0].proto.id != tables[1].proto.id  # or the browser would keep the tick's place
 
 
-def test_a_narrowed_saved_comparison_has_its_own_command_and_narrows_again(run_here):
+def test_a_narrowed_saved_comparison_has_its_own_command_and_narrows_again():
     asked = {"reducers": ["none", "pca"], "classifiers": ["lda", "knn"], "params": {"knn.neighbours": 3}}
-    whole = saved.read(io.BytesIO(saved.to_bytes(run_here(wdbc(), **asked, folds=[2, 3]))))
+    whole = saved.read(io.BytesIO(saved.to_bytes(api.run(wdbc(), **asked, folds=[2, 3]))))
     part = narrowed(whole, protocol := list(whole.splits)[1], {"pca", "lda"})
     reopened = saved.read(io.BytesIO(saved.to_bytes(part)))
     assert reopened.origin["command"] == "mammobench run wdbc --reducers pca --classifiers lda --folds 3"
@@ -61,8 +63,8 @@ def test_the_reports_subgroups_are_those_last_seen_even_after_a_reload(open_page
     assert "Naive Bayes in each subgroup of “mean area”" in reports[0]()
 
 
-def test_the_report_splits_up_the_best_method_unless_told(run_here):
-    results = run_here(wdbc(), reducers="none", classifiers=["naive-bayes", "logistic"], folds=2)
+def test_the_report_splits_up_the_best_method_unless_told():
+    results = api.run(wdbc(), reducers="none", classifiers=["naive-bayes", "logistic"], folds=2)
     assert "Logistic regression in each subgroup" in to_html(results, by=grouping(wdbc(), "mean area"))
 
 
@@ -132,10 +134,10 @@ def test_a_search_for_findings_counts_only_those(open_page):
     assert "Only the findings that fit the search count" in page.text
 
 
-def test_a_heading_counts_the_cases_that_were_used(open_page, run_here):
+def test_a_heading_counts_the_cases_that_were_used(open_page):
     assert "683 cases of 630 patients, 239 malignant" in open_page("studies").text
-    assert len(cases_used(run_here(wbc(), reducers="none", classifiers="lda", missing="drop"))) == 683
-    assert len(cases_used(run_here(wbc(), reducers="none", classifiers="lda"))) == 699
+    assert len(cases_used(api.run(wbc(), reducers="none", classifiers="lda", missing="drop"))) == 683
+    assert len(cases_used(api.run(wbc(), reducers="none", classifiers="lda"))) == 699
 
 
 def test_the_ddsm_studys_link_opens_on_its_winner(open_page):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mammobench.core.engine.combinations import combinations
+from mammobench.core.engine.spaces import spaces
 from mammobench.core.errors import InputError
 from mammobench.core.studies.catalogue import STUDIES, study
 from mammobench.core.studies.papers import ddsm, jamal, xu
@@ -77,7 +77,7 @@ def test_the_ddsm_parts_are_exactly_its_methods_at_the_papers_settings(small_roi
     found = {
         (each.reducer.name, each.classifier.name): each
         for one in experiments
-        for each in combinations(one, 999)
+        for each in [space.row for space in spaces(one, 999)]
     }
     assert set(found) == set(ddsm.LINEUP.under(practice))
     assert {each.settings.groups for each in experiments} == {practice == "today"}
