@@ -13,14 +13,11 @@ from mammobench.core.analysis.stats.metrics import METRICS
 
 from . import theme
 
-MOST_ACROSS = 4
 _NO_VALUE = {"pending": "…", "failed": "failed", "skipped": "–", "ok": "–"}
 
 
 def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
     """Of `analysis.views.grid`. The best has a star, and those that cannot be told from it are bold."""
-    if grid["column"].nunique() > max(grid["row"].nunique(), MOST_ACROSS):
-        grid = grid.rename(columns={"row": "column", "column": "row"})  # names read better down the side
     rows, columns = list(dict.fromkeys(grid["row"])), list(dict.fromkeys(grid["column"]))
     values = np.full((len(rows), len(columns)), np.nan)
     labels, hovers = np.full((2, *values.shape), "", dtype=object)
@@ -44,12 +41,12 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
         "textfont": {"color": theme.GREY},
         **marks,
     }
-    across = [_wrapped(name, 20 if len(columns) < 3 else 9) for name in columns]
+    across = [_wrapped(name, 8 if len(columns) > 3 else 20) for name in columns]
     return theme.figure(
         [cells, empty] if gaps else [cells],
-        height=70 + max(32, min(64, 256 // len(rows))) * len(rows),
-        xaxis=theme.names_axis(across, side="top", autotickangles=[0, -45, -90], tickfont={"size": 14}),
-        yaxis=theme.names_axis([theme.text(name) for name in rows], down=True, tickfont={"size": 14}),
+        height=60 + max(38, min(64, 300 // len(rows))) * len(rows),
+        xaxis=theme.names_axis(across, side="top", autotickangles=[0, -90], tickfont={"size": 14}),
+        yaxis=theme.names_axis([_wrapped(name, 17) for name in rows], down=True, tickfont={"size": 14}),
         showlegend=False,
     )
 
@@ -64,7 +61,7 @@ def _label(cell: dict[str, Any], metric: str) -> str:
     if pd.isna(cell[metric]):
         return ""
     value = METRICS[metric].show(cell[metric])
-    return f"<b>{'★ ' * cell['best']}{value}</b>" if cell["tied_with_best"] is True else value
+    return f"<b>{'★' * cell['best']}{value}</b>" if cell["tied_with_best"] is True else value
 
 
 def _hover(cell: dict[str, Any], metric: str) -> str:

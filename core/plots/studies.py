@@ -103,7 +103,7 @@ def _ours(cells: pd.DataFrame, place: int) -> list[dict[str, Any]]:
     # Plotly would set a label against the tick, so the labels are a trace of their own.
     label = _WORDS | {
         "text": [f"{mean:.1%}" for mean in cells["rerun_mean"]],
-        "textfont": {"size": theme.FONT_SIZE, "color": theme.ACCENT},
+        "textfont": {"size": theme.FONT_SIZE},
     }
     return [
         widths,
@@ -124,7 +124,7 @@ def _theirs(cells: pd.DataFrame, place: int) -> list[dict[str, Any]]:
             marker={"symbol": symbol, "size": 15, "color": colour, "line": {"color": theme.INK, "width": 1}},
             text=[f"<b>{value:.1%}</b>" for value in rows["published"]],
             textposition="top center",
-            textfont={"size": theme.FONT_SIZE, "color": colour},
+            textfont={"size": theme.FONT_SIZE},
         )
         for rows, name, symbol, colour in (
             (cells[~is_outside], "Published", "diamond", PUBLISHED),
@@ -135,7 +135,7 @@ def _theirs(cells: pd.DataFrame, place: int) -> list[dict[str, Any]]:
 
 def _off_scale(cell: pd.Series, place: int) -> dict[str, Any]:
     colour = theme.DISEASE if cell["within_range"] is False else PUBLISHED
-    words = f"◀ <span style='color:{colour}'><b>published {cell['published']:.1%}</b></span>"
+    words = f"<span style='color:{colour}'>◀</span> <b>published {cell['published']:.1%}</b>"
     if pd.notna(cell["rerun_mean"]):
         words += f"<br>ours {cell['rerun_mean']:.1%}" + ": outside" * (cell["within_range"] is False)
     at = {"x": 0, "xref": f"x{_number(place)} domain", "y": cell["y"], "xanchor": "left", "align": "left"}

@@ -68,7 +68,12 @@ def short(name: str, most: int = 18) -> str:
 
 def axis(title: str = "", /, **more: Any) -> dict[str, Any]:
     font = {"size": FONT_SIZE}
-    return {"title": {"text": title, "font": font}, "tickfont": font, "automargin": True, **more}
+    return {
+        "title": {"text": title, "font": font, "standoff": 8},
+        "tickfont": font,
+        "automargin": True,
+        **more,
+    }
 
 
 def names_axis(names: Sequence[str], title: str = "", down: bool = False, **more: Any) -> dict[str, Any]:
@@ -90,9 +95,9 @@ def words(x: Any, y: Any, texts: Sequence[str], size: int = FONT_SIZE) -> dict[s
 
 
 def cells(values: Any, colours: Sequence[str], gap: int, **more: Any) -> dict[str, Any]:
-    """A heat map, in colours spread evenly from its lowest value to its highest. Text shrinks to fit."""
+    """A heat map, in colours spread evenly from its lowest value to its highest."""
     scale = [[place / (len(colours) - 1), colour] for place, colour in enumerate(colours)]
-    look = {"colorscale": scale, "showscale": False, "textfont": {"color": INK}}
+    look = {"colorscale": scale, "showscale": False, "textfont": {"color": INK, "size": 13}}
     return {"type": "heatmap", "z": values, "hoverongaps": False, "xgap": gap, "ygap": gap} | look | more
 
 
@@ -102,7 +107,8 @@ def heat(values: np.ndarray, sign: int = 1) -> dict[str, Any]:
     if len(known):  # one very poor cell must not make all the others look alike, nor a tiny gap look large
         poor, best = sign * min(np.quantile(known, 0.05), known.max() - 0.03), sign * known.max()
         ends = {"zmin": min(poor, best), "zmax": max(poor, best)}
-    return ends | cells(values.tolist(), SEQUENTIAL[::sign], 3)
+    size = min(FONT_SIZE, max(12, 24 - values.shape[1]))  # so that many columns fit a projector
+    return ends | cells(values.tolist(), SEQUENTIAL[::sign], 3, textfont={"size": size, "color": INK})
 
 
 def figure(traces: Sequence[dict[str, Any]], height: int = 440, **layout: Any) -> go.Figure:

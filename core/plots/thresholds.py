@@ -69,7 +69,7 @@ def _histogram(subject: Subject, point: pd.Series) -> Panel:
     return traces, {
         "xaxis": theme.axis(
             f"Probability of {theme.short(cohort.positive)}" if subject.gives_probabilities else "Margin",
-            domain=[0, 0.33],
+            domain=[0, 0.3],
             range=[low, high],
             tickvals=[low, (low + high) / 2, high],
         ),
@@ -110,7 +110,7 @@ def _roc(subject: Subject, point: pd.Series) -> Panel:
     return traces, {
         "xaxis2": theme.axis(
             "False alarms",
-            domain=[0.465, 0.675],
+            domain=[0.445, 0.655],
             anchor="y2",
             range=[-0.02 * reach, reach],
             tickvals=ticks,
@@ -132,7 +132,8 @@ def _matrix(subject: Subject, point: pd.Series) -> Panel:
     def cell(name: str, words: str) -> str:
         count = counted(point[name])
         words = words.removesuffix("s") if count == "1" else words
-        return f"<span style='font-size:{26 if len(count) < 6 else 17}px'><b>{count}</b></span><br>{words}"
+        number = f"<span style='font-size:{26 if len(count) < 6 else 17}px'><b>{count}</b></span>"
+        return f"{number}<br><span style='font-size:13px'>{words}</span>"
 
     found, missed, false_alarms, cleared = (cell(*each) for each in _CELLS)
     colours = [
@@ -146,7 +147,7 @@ def _matrix(subject: Subject, point: pd.Series) -> Panel:
     mean = ", mean" if subject.combination.protocol.repeats > 1 else ""
     return [trace], {
         "xaxis3": theme.names_axis(
-            [negative, positive], "Called", domain=[0.745, 1], anchor="y3", tickangle=0
+            [negative, positive], "Called", domain=[0.725, 1], anchor="y3", tickangle=0
         ),
         "yaxis3": theme.names_axis(
             [f"is {positive}", f"is {negative}"], down=True, anchor="x3", tickangle=-90

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from mammobench.core.analysis.compare.headline import Headline, describe
 from mammobench.core.data.dataset import Cohort
@@ -26,6 +27,22 @@ _JOINTS = re.compile(
     r"(?<=:)(?=//|material[/_]|[a-z][\w+-]*:)|(?<=www)(?=\.)|(?<=\S@)|(?<= [<>~-])(?=[-=>]+(?!\S))",
     re.IGNORECASE,
 )
+
+
+# By our own keys. A projector cannot spare Streamlit's wide margins, and a phone scrolls a chart sideways.
+_STYLE = """<style>
+@media (864px <= width <= 1500px) {
+  .st-key-page { margin-inline: -3.5rem; width: calc(100% + 7rem); min-width: calc(100% + 7rem) }
+}
+[class*="st-key-scrolls-"] { overflow: auto hidden }
+[class*="st-key-chart-"] { min-width: 600px }
+</style>"""
+
+
+def page() -> DeltaGenerator:
+    """The place for a page's content."""
+    st.html(_STYLE)
+    return st.container(key="page")
 
 
 def plain(text: object) -> str:
@@ -108,7 +125,7 @@ def chart(figure: go.Figure, table: pd.DataFrame, name: str, caption: str = "") 
         "modeBarButtons": [["toImage", "resetViews"]],
         "toImageButtonOptions": {"format": "svg", "filename": name},
     }
-    st.plotly_chart(figure, key=f"chart {name}", config=config)
+    st.container(key=f"scrolls {name}").plotly_chart(figure, key=f"chart {name}", config=config)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(caption)
         csv_button("CSV", lambda: table, name, type="tertiary", help="The numbers in this chart.")

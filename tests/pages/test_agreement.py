@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 import numpy as np
 import pytest
 
+from mammobench.core import api
 from mammobench.core.analysis.compare.narrow import cases_used, narrowed
 from mammobench.core.analysis.compare.subgroups import grouping
 from mammobench.core.data.wisconsin import wbc, wdbc
@@ -60,7 +61,7 @@ def test_the_reports_subgroups_are_those_last_seen_even_after_a_reload(open_page
     reports = []
     monkeypatch.setattr(tabs.st, "download_button", lambda label, data, *_, **__: reports.append(data))
     open_page("compare", **seen.app.query_params | {"view": "Export"})
-    assert "Naive Bayes in each subgroup of “mean area”" in reports[0]()
+    assert "Naive Bayes in each subgroup of “mean area”" in reports[0]().decode()
 
 
 def test_the_report_splits_up_the_best_method_unless_told():
@@ -130,7 +131,7 @@ def test_a_wide_margin_has_fine_steps(open_page):
 def test_a_search_for_findings_counts_only_those(open_page):
     page = open_page("mammograms", find_pathology="malignant", film_view="All cases")
     findings = page.app.dataframe[0].value.query("Pathology == 'malignant'")
-    assert f"of {findings['Kinds'].str.contains('mass').sum()} masses" in page.answer
+    assert f"of {findings['Kind'].str.contains('mass').sum()} masses" in page.answer
     assert "Only the findings that fit the search count" in page.text
 
 

@@ -27,7 +27,7 @@ def _accuracy(model: Any, features: np.ndarray, truth: np.ndarray, patients: np.
 def _tabled(rows: list[tuple[str, int, float]]) -> tuple[pd.DataFrame, float, float]:
     """With the mean accuracy of the wrong way and of the right way."""
     table = pd.DataFrame(rows, columns=["procedure", "run", "accuracy"])
-    wrong, right = table.groupby("procedure", sort=False)["accuracy"].mean()
+    wrong, right = (runs.mean() for _, runs in table.groupby("procedure", sort=False)["accuracy"])  # as drawn
     return table, wrong, right
 
 

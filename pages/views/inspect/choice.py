@@ -26,7 +26,6 @@ def choose_subject(results: Results) -> Subject | None:
             key=keys.INSPECTED,
             placeholder="The most accurate (or choose another)",
             label_visibility="collapsed",
-            width=460,
             **keys.KEPT,
         )
     rows = table.loc[[choices[name]]] if name else table
