@@ -9,6 +9,7 @@ from starlette.middleware import Middleware
 from mammobench.core.errors import InputError
 from mammobench.core.workspace import close_workspaces, workspace
 from mammobench.pages.widgets import address
+from mammobench.pages.widgets.runs import show_runs
 from mammobench.pages.widgets.upload_tokens import my_tokens
 from mammobench.pages.widgets.visitor import with_cookie
 
@@ -33,6 +34,7 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     with address.followed(page.url_path):
         my_tokens()  # so that a reload finds the uploads on the pages with no dataset list too
+        show_runs()
         page.run()
 
 

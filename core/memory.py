@@ -3,6 +3,7 @@
 It lies below the rest of the core, so that any function can be `@remembered`. Nothing else keeps users' data.
 """
 
+import os
 import pickle
 import sys
 import threading
@@ -14,9 +15,11 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-LIMIT_BYTES = 256 * 2**20
+LIMIT_BYTES = 160 * 2**20
+ENTRY_BYTES = 700  # an entry's own bookkeeping, which is most of a small one
 Arguments = ParamSpec("Arguments")
 Kept = TypeVar("Kept")
+_ABSENT: Any = object()
 _PLAIN = (str, bytes, int, float, type(None))
 
 
@@ -24,7 +27,7 @@ _PLAIN = (str, bytes, int, float, type(None))
 class _Entry:
     key: Hashable
     value: Any
-    size: int = 0  # of what no other entry holds
+    size: int = ENTRY_BYTES  # and of what no other entry holds
     sources: set["_Entry"] = field(default_factory=set)  # the entries whose values it refers to
     derived: set["_Entry"] = field(default_factory=set)
 
@@ -37,7 +40,12 @@ class Memory:
 
     def __init__(self, limit: int = LIMIT_BYTES) -> None:
         self.limit = limit
+        self.reset()
+
+    def reset(self) -> None:
+        """Empties it without taking its lock, which in a forked child may be held for good."""
         self.size = 0
+        self._making: dict[Hashable, threading.RLock] = {}
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()  # the least recently used first
         self._holders: dict[int, _Entry] = {}  # by the identity of their values
         self._lock = threading.RLock()
@@ -48,6 +56,17 @@ class Memory:
                 return default
             self._touch(entry)
             return entry.value
+
+    def recall(self, key: Hashable, make: Callable[[], Kept]) -> Kept:
+        """What is kept, or else made. Of thirty visitors who ask at once, one makes it and the rest wait."""
+        if (found := self.get(key, _ABSENT)) is not _ABSENT:
+            return found
+        with self._making.setdefault(key, threading.RLock()):
+            try:
+                found = self.get(key, _ABSENT)
+                return self.keep(key, make()) if found is _ABSENT else found
+            finally:
+                self._making.pop(key, None)
 
     def keep(self, key: Hashable, value: Kept) -> Kept:
         """Returns the value that was kept first, so that two threads end up sharing one."""
@@ -107,17 +126,16 @@ class Memory:
 
 
 MEMORY = Memory()
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=MEMORY.reset)
 
 
 def remembered(function: Callable[Arguments, Kept]) -> Callable[Arguments, Kept]:
     """Keeps the function's results in the workspace's memory. All visitors share them: do not change one."""
-    absent = object()
 
     @wraps(function)
     def recall(*args: Arguments.args, **keywords: Arguments.kwargs) -> Kept:
-        key = function, args, *keywords.items()
-        found = MEMORY.get(key, absent)
-        return MEMORY.keep(key, function(*args, **keywords)) if found is absent else found
+        return MEMORY.recall((function, args, *keywords.items()), lambda: function(*args, **keywords))
 
     return recall
 
@@ -138,6 +156,8 @@ def _parts(whole: object, is_end: Callable[[object], bool]) -> Iterator[object]:
             stack += part
         elif isinstance(part, np.ndarray):
             stack.append(part.base)
+        elif isinstance(part, memoryview):  # what an array that was read from bytes rests on
+            stack.append(part.obj)
         elif _is_ours(part):
             stack.append(vars(part))
 

@@ -16,6 +16,7 @@ from .engine.combinations import Combination
 from .engine.experiment import Experiment
 from .engine.jobs.job import Job
 from .engine.jobs.manager import JobManager
+from .engine.jobs.runs import Run, Runs
 from .engine.plan import MAX_FITS, Plan
 from .engine.results import Results
 from .engine.settings import Settings
@@ -29,15 +30,15 @@ AUTO_SECONDS = 20  # longer work waits to be asked for
 CHEAP_ROW_SECONDS = 2
 PREFETCH_DELAY_SECONDS = 0.4  # so that the page which asked is drawn first
 VISITOR_FITS = 30_000  # so that one visitor cannot tie up a shared server
+VISITOR_INDICES = 10_000_000  # cases times splits: 80 MB, and five folds of the longest table
 
 
 @dataclass
 class Watch:
-    """A visitor's wait for one plan, of which the job may be only the cheap part."""
+    """A visitor's wait for one plan, of which the job may be only the cheap part, or a larger run."""
 
     plan: Plan
-    job: Job
-    stopped: bool = False
+    job: Job | None  # None where nothing may start unasked
     final: Results | None = field(default=None, repr=False)
 
 
@@ -66,6 +67,17 @@ class Workspace:
             self._manager = self._manager or JobManager(open_store(folder), jobs, scheduler)
             return self._manager
 
+    @property
+    def runs(self) -> Runs:
+        return Runs(self.manager)
+
+    def runs_of(self, visitor: str) -> list[Run]:
+        return self.runs.of(visitor) if self._manager else []
+
+    def rest(self) -> None:
+        if self._manager:
+            self._manager.rest()
+
     def close(self) -> None:
         self._planner.shutdown(cancel_futures=True)
         if self._manager:
@@ -81,9 +93,12 @@ class Workspace:
 
     def plan(self, dataset: Dataset, settings: Settings) -> Plan:
         """A visitor's plan, which all who make the same request share."""
-        key = self.plan, dataset, settings
-        return self.memory.get(key) or self.memory.keep(
-            key, self.manager.plan(Experiment(dataset, settings), VISITOR_FITS)
+        uploads.require_present(dataset)
+        return self.memory.recall(
+            (self.plan, dataset, settings),
+            lambda: self.manager.plan(
+                Experiment(dataset, settings, VISITOR_FITS, VISITOR_INDICES), VISITOR_FITS
+            ),
         )
 
     @staticmethod
@@ -95,29 +110,37 @@ class Workspace:
         """The plan's whole results, if a visitor has seen them."""
         return self.memory.get((self.finished, plan))
 
-    def watch(self, plan: Plan) -> Watch:
-        """Joins the plan's run, or else starts as much of it as may start unasked."""
-        job = self.manager.deliberate_job(plan) or self.manager.submit(self._unasked_part(plan), "watched")
+    def watch(self, plan: Plan, visitor: str, last: Watch | None = None) -> Watch:
+        """Goes on with the `last` wait, joins the visitor's run, or starts as much as may start unasked."""
+        if last and (last.plan is not plan or not last.job or last.job.cancelled):
+            last = None
+        if last and last.job and not last.job.ended.is_set():
+            return last
+        run, covering = self.runs.find(visitor, plan), self.runs.covering(visitor, plan)
+        for job in covering:
+            job.requests.add(plan.key)
+        if run and run.job:
+            return Watch(plan, run.job)
+        if covering and (last or self.manager.estimate(plan) > AUTO_SECONDS):
+            return Watch(plan, covering[0])
+        if last:
+            return last
+        if run and run.state != "finished":
+            return Watch(plan, None)
+        job = self.manager.submit(self._unasked_part(plan), "watched", visitor)
+        job.requests.add(plan.key)
         return Watch(plan, job)
 
-    def start(self, plan: Plan) -> Watch:
-        """Runs all of the plan, whether or not anyone goes on watching."""
-        return Watch(plan, self.manager.deliberate_job(plan) or self.manager.submit(plan, "deliberate"))
-
-    def stop(self, watch: Watch) -> None:
-        watch.stopped = True
-        self.manager.cancel(watch.job)
-
     def leave(self, watch: Watch) -> None:
-        if watch.job.purpose == "watched":
+        if watch.job and watch.job.purpose == "watched":
             self.manager.cancel(watch.job)
 
     def so_far(self, watch: Watch) -> Results:
-        has_ended = watch.job.wait(0)
-        results = watch.final or watch.plan.results(self.manager.store, dict(watch.job.problems))
-        if not has_ended or results.pending:
+        problems = dict(watch.job.problems) if watch.job else {}
+        results = watch.final or watch.plan.results(self.manager.store, problems)
+        if results.pending:
             return results
-        if not watch.job.problems:
+        if not problems:
             return self.memory.keep((self.finished, watch.plan), results)
         watch.final = results  # only for this visit: the next may find the weights, or more memory
         return results
@@ -175,7 +198,7 @@ class Workspace:
         for digest in digests:
             self.manager.forget(digest)
         self.memory.forget(
-            lambda part: part == token if isinstance(part, str) else _digest_of(part) in digests
+            lambda part: part in (token, *digests) if isinstance(part, str) else _digest_of(part) in digests
         )
         return digests
 
@@ -194,6 +217,8 @@ def workspace(jobs: int | None = None, scheduler: str | None = None) -> Workspac
         key = cache_folder(), jobs, scheduler or os.environ.get("MAMMOBENCH_SCHEDULER")
         if key not in _shared:
             _shared[key] = Workspace(*key[1:])
+        for other in _shared.keys() - {key}:  # or each value of `jobs` would keep its own workers
+            _shared[other].rest()
         return _shared[key]
 
 
@@ -201,3 +226,15 @@ def close_workspaces() -> None:
     with _shared_lock:
         while _shared:
             _shared.popitem()[1].close()
+
+
+def _start_afresh() -> None:
+    """A forked child has its parent's workspaces, but none of their threads or workers."""
+    global _shared_lock
+    _shared_lock = threading.Lock()
+    _shared.clear()
+    open_store.cache_clear()
+
+
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=_start_afresh)

@@ -1,12 +1,17 @@
 import gc
+import threading
+import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from mammobench.core.memory import Memory
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.settings import Settings
+from mammobench.core.memory import MEMORY, Memory
 from tests.engine.examples import made_up
 
 MB = 10**6
@@ -36,6 +41,7 @@ def test_one_value_over_the_limit_stays_beside_the_small_ones():
     "holder",
     [
         lambda values: [values[:10]],
+        lambda values: np.frombuffer(memoryview(values.tobytes())),
         lambda values: pd.DataFrame({"x": values}),
         lambda values: go.Figure(go.Scatter(x=values)),
         lambda values: {"text": values.astype(str).astype(object)},
@@ -61,3 +67,23 @@ def test_data_counts_once_and_leaves_with_all_that_was_made_from_it():
     gc.collect()
     assert (held(), memory.get("of the view"), memory.get("yours")) == (None, None, yours)
     assert memory.size == pytest.approx(before / 2, rel=0.01)
+
+
+def test_many_who_ask_at_once_share_one_computation():
+    memory, made, all_here = Memory(), [], threading.Barrier(8)
+
+    def ask(_):
+        all_here.wait()
+        return memory.recall("key", lambda: made.append(time.sleep(0.05)) or block(1))
+
+    with ThreadPoolExecutor(8) as pool:
+        assert (len({id(each) for each in pool.map(ask, range(8))}), len(made)) == (1, 1)
+
+
+def test_reading_the_same_data_again_keeps_no_more():
+    first = Experiment(made_up(rows=2000), Settings())
+    before, again = MEMORY.size, Experiment(made_up(rows=2000), Settings())
+    held = weakref.ref(again.dataset)
+    assert again.splits == first.splits
+    del again
+    assert (held(), MEMORY.size) == (None, before)

@@ -15,10 +15,14 @@ from .splits import INNER_FOLDS, Protocol
 from .stored_splits import inner_splits_of, splits_of
 
 COUNT = "features"  # the feature count's name among the parameters
+MAX_FITS = 200_000
+MAX_INDICES = 500_000_000  # cases times splits, at 8 bytes each
 
 
 class Experiment:
-    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+    def __init__(
+        self, dataset: Dataset, settings: Settings, max_fits: int = MAX_FITS, max_indices: int = MAX_INDICES
+    ) -> None:
         self.dataset = dataset
         if settings.metric:
             check_metric(settings.metric)
@@ -35,6 +39,7 @@ class Experiment:
             train_fraction=[each.train_fraction for each in self.protocols],
             params={name: self._checked_param(name, values) for name, values in settings.params.items()},
         )
+        self._check_size(max_fits, max_indices)
         drawing = settings.seed, settings.groups, settings.missing
         self.splits = {each: splits_of(dataset, each, *drawing) for each in self.protocols}
         self.inner_splits = {
@@ -62,6 +67,17 @@ class Experiment:
 
     def most_features(self, entry: Reducer) -> int:
         return max(1, entry.max_count(self.fewest_training_cases, self.dataset.n_columns))
+
+    def _check_size(self, max_fits: int, max_indices: int) -> None:
+        """Before any split is drawn, since those can take gigabytes."""
+        splits, cases = sum(protocol.n_splits for protocol in self.protocols), len(self.dataset)
+        check_fits(len(self.reducers) * len(self.classifiers) * splits, max_fits, self.settings)
+        # An inner split holds only the training cases, so five come to about four outer ones.
+        if splits > (most := max_indices // (cases * (INNER_FOLDS if self.settings.is_nested else 1))):
+            raise InputError(
+                f"That is {splits:,} splits of {cases:,} cases; the limit for so many cases is "
+                f"{most:,}. Use fewer folds or repeats."
+            )
 
     def _default_reducers(self) -> tuple[str, ...]:
         """The cheap reducers, and for a network that reads pixels, none."""
@@ -106,6 +122,15 @@ class Experiment:
                 raise InputError(
                     f"{max(self.settings.features)} features were asked for, but {cause}. Use 1 to {most}."
                 )
+
+
+def check_fits(fits: int, max_fits: int, settings: Settings) -> None:
+    if fits > max_fits:
+        raise InputError(
+            f"That is over the limit of {max_fits:,} fits in one request. "
+            + f"Tuning fits every candidate {INNER_FOLDS} times in each split. " * settings.tune
+            + "Use fewer methods, feature counts, parameter values or splits."
+        )
 
 
 def _names(chosen: tuple[str, ...] | None, default: tuple[str, ...], kind: str) -> tuple[str, ...]:

@@ -1,7 +1,12 @@
-"""What this computer has to run networks on."""
+"""What this computer has to fit on: its cores, its memory and its device."""
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
+
+import psutil
+
+CONTAINER = Path("/sys/fs/cgroup")
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,16 @@ def cores() -> int:
     from joblib import cpu_count  # which knows of affinity and containers' quotas
 
     return cpu_count()
+
+
+def free_memory() -> int:
+    """Bytes. In a container psutil sees the host's, so its own limit counts too."""
+    free = psutil.virtual_memory().available
+    try:
+        held = dict(line.split() for line in (CONTAINER / "memory.stat").read_text().splitlines())["anon"]
+        return min(free, int((CONTAINER / "memory.max").read_text()) - int(held))
+    except (OSError, KeyError, ValueError):  # no container, or its limit is "max"
+        return free
 
 
 def local_hardware(device: str) -> Hardware:

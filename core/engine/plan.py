@@ -12,7 +12,7 @@ from mammobench.core.methods.spec import Choice
 from .batching import cold_seconds
 from .choosing import Search, tuning_metric
 from .combinations import Combination, ranker_of, why_impossible
-from .experiment import Experiment
+from .experiment import MAX_FITS, Experiment
 from .hardware import Hardware, local_hardware
 from .results import Outcome, Problem, Results
 from .rows import Row
@@ -20,8 +20,6 @@ from .spaces import Space, spaces
 from .splits import Split
 from .store import Store
 from .tasks import Stage, Unit
-
-MAX_FITS = 200_000
 
 
 class Plan:

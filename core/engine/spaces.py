@@ -5,12 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from typing import Any
 
-from mammobench.core.errors import InputError
 from mammobench.core.methods.spec import Choice
 from mammobench.core.options import Value
 
 from .combinations import Combination, Lists, assignments, entries, variants, why_impossible
-from .experiment import COUNT, Experiment
+from .experiment import COUNT, Experiment, check_fits
 from .splits import INNER_FOLDS, Protocol
 
 
@@ -48,12 +47,7 @@ def spaces(experiment: Experiment, max_fits: int) -> list[Space]:
             found.append(space)
             inner = INNER_FOLDS * len(space.candidates) * bool(space.row.space or settings.adjusts_on_inner)
             fits += protocol.n_splits * (1 + inner + bool(space.row.space))
-            if fits > max_fits:
-                raise InputError(
-                    f"That is over the limit of {max_fits:,} fits in one request. "
-                    + f"Tuning fits every candidate {INNER_FOLDS} times in each split. " * settings.tune
-                    + "Use fewer methods, feature counts, parameter values or splits."
-                )
+            check_fits(fits, max_fits, settings)
     return found
 
 

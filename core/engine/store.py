@@ -19,6 +19,7 @@ from mammobench.core.storage import Area
 
 Record = tuple[dict[str, Any], Arrays]
 SCRATCH_BYTES = 2 * 2**30
+RECORD_BYTES = 990_000_000  # SQLite holds no value of a billion bytes
 
 
 class DamagedStoreError(InputError):
@@ -39,7 +40,9 @@ class Shelf:
     def __init__(self, folder: Path, **settings: Any) -> None:
         self.folder = folder
         with self._explained():
-            self._cache = diskcache.Cache(folder, disk=BytesOnly, disk_min_file_size=2**40, **settings)
+            self._cache = diskcache.Cache(
+                folder, disk=BytesOnly, disk_min_file_size=2**40, sqlite_secure_delete=1, **settings
+            )
 
     def __contains__(self, key: str) -> bool:
         with self._explained():
@@ -62,6 +65,10 @@ class Shelf:
 
     def put(self, key: str, facts: Mapping[str, Any], arrays: Arrays, digest: str = "") -> None:
         """`digest` is that of the dataset that the record came from."""
+        if (size := sum(array.nbytes for array in arrays.values())) > RECORD_BYTES:
+            if self._cache.eviction_policy != "none":
+                return  # like any record of such a shelf, it is made again when it is needed
+            raise InputError(f"Its result of {size / 1e9:.1f} GB is too large to store. Use fewer cases.")
         packed = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         packed["facts"] = np.frombuffer(json.dumps(facts).encode(), np.uint8)
         with self._explained():
@@ -74,7 +81,9 @@ class Shelf:
 
     def forget(self, digest: str) -> int:
         with self._explained():
-            return self._cache.evict(digest, retry=True)
+            count = self._cache.evict(digest, retry=True)
+            self._cache._sql_retry("PRAGMA wal_checkpoint(TRUNCATE)")  # the log still holds what was deleted
+            return count
 
     def clear(self) -> int:
         with self._explained():
@@ -105,6 +114,9 @@ class Store:
 
     def forget(self, digest: str) -> int:
         """Deletes all that was computed from one dataset. Returns how many fits that was."""
+        for area in (Area.ARRAYS, Area.RUNS):
+            for path in (self.folder / area).glob(f"*.{digest}.*"):
+                path.unlink(missing_ok=True)
         self.scratch.forget(digest)
         return self.results.forget(digest)
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from mammobench.core.data.dataset import Dataset, digest_arrays
+from mammobench.core.data.uploads import require_present
 from mammobench.core.errors import InputError
-from mammobench.core.memory import remembered
+from mammobench.core.memory import MEMORY
 from mammobench.core.storage import cache_folder
 
 from .splits import INNER_FOLDS, Protocol, Split, draw_inner_folds, external_split, make_splits
@@ -14,7 +15,6 @@ from .tasks import key_of, library_version
 MAX_STORED_INDICES = 5_000_000
 
 
-@remembered
 def splits_of(
     dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
 ) -> tuple[Split, ...]:
@@ -26,6 +26,15 @@ def splits_of(
     patients = dataset.patients if groups else np.arange(len(dataset))
     libraries = library_version("numpy"), library_version("scikit-learn")
     key = key_of(protocol, seed, digest_arrays(dataset.truth, patients, usable), libraries)
+    # Remembered by content, so that reading one file many times keeps one set of splits and no dataset.
+    return MEMORY.recall(
+        (splits_of, dataset.digest, key), lambda: _stored(key, dataset, protocol, patients, usable, seed)
+    )
+
+
+def _stored(
+    key: str, dataset: Dataset, protocol: Protocol, patients: np.ndarray, usable: np.ndarray, seed: int
+) -> tuple[Split, ...]:
     shelf = open_store(cache_folder()).scratch
     if record := shelf.get(key):
         return tuple(Split(record[1][f"train {n}"], record[1][f"test {n}"]) for n in range(protocol.n_splits))
@@ -34,11 +43,11 @@ def splits_of(
         arrays = {
             f"{part} {n}": getattr(each, part) for n, each in enumerate(splits) for part in ("train", "test")
         }
+        require_present(dataset)
         shelf.put(key, {}, arrays, dataset.digest)
     return splits
 
 
-@remembered
 def inner_splits_of(
     dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
 ) -> tuple[tuple[Split, ...], ...]:
@@ -66,6 +75,7 @@ def _inner_splits(dataset: Dataset, train: np.ndarray, patients: np.ndarray, see
         fold = np.empty(len(train), np.int8)
         for number, (_, test) in enumerate(drawn):
             fold[test] = number
+        require_present(dataset)
         shelf.put(key, {}, {"fold": fold}, dataset.digest)
     return tuple(
         Split(train[fold != each], train[fold == each], inner=True) for each in range(fold.max() + 1)

@@ -2,20 +2,25 @@
 
 import logging
 import time
+from contextlib import suppress
 from typing import NamedTuple
 
 import streamlit as st
 
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.jobs.job import Job
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.settings import Settings
+from mammobench.core.errors import InputError
 from mammobench.core.words import plural
 from mammobench.core.workspace import Watch, workspace
 
 from . import keys
+from .runs import cancelled, mark_on_show, show_progress, start_run
 from .show import plain
+from .visitor import visitor
 
 PATIENCE_SECONDS = 0.4  # work that ends sooner is drawn once, whole
 REDRAW_SECONDS = 1.2
@@ -59,57 +64,70 @@ def closer_look(request: Request, combination: Combination) -> Outcome:
 def _results(plan: Plan, slot: str) -> Results:
     with st.container():  # always there, so that what follows keeps its place and is not drawn anew
         if (results := workspace().finished(plan)) is None:
-            return _follow(plan, slot)
-    _release(slot, unless=plan)
+            results = _follow(plan, slot)
+    if (watch := st.session_state.get(slot)) and (watch.plan is not plan or workspace().finished(plan)):
+        workspace().leave(st.session_state.pop(slot))
+    if workspace().runs.seen(visitor(), plan, is_whole=not results.pending):
+        st.rerun()  # the bar of runs is drawn first
     return results
 
 
-def _release(slot: str, unless: Plan) -> None:
-    watch = st.session_state.get(slot)
-    if watch and watch.plan is not unless:
-        workspace().leave(st.session_state.pop(slot))
-
-
 def _follow(plan: Plan, slot: str) -> Results:
-    watch = st.session_state.get(slot)
-    if not watch or watch.plan is not plan or (watch.job.cancelled and not watch.stopped):
-        watch = workspace().watch(plan)
-        _release(slot, unless=plan)  # only now, so that work common to both goes on
-        st.session_state[slot] = watch
-        watch.job.wait(PATIENCE_SECONDS)
-    has_ended, units_left = watch.job.wait(0), watch.job.units_left
+    last = st.session_state.get(slot)
+    watch = st.session_state[slot] = workspace().watch(plan, visitor(), last)
+    if last and last is not watch:
+        workspace().leave(last)  # only now, so that work common to both goes on
+    if (job := watch.job) and last is not watch:
+        job.wait(PATIENCE_SECONDS)
+    has_ended, units_left = (job.wait(0), job.units_left) if job else (True, 0)
     results = workspace().so_far(watch)
-    if not has_ended:
-        _progress(watch, slot, time.monotonic(), units_left)
-    elif results.pending:
+    if results.pending and has_ended:
         _offer_run(watch, results.pending, slot)
+    elif results.pending and job:
+        if job.purpose == "deliberate" and job.plan.key not in st.session_state.get(keys.ON_SHOW, {}):
+            mark_on_show(job.plan.key)
+            st.rerun()  # so that the bar of runs starts to poll, and leaves this one out
+        _progress(job, slot, time.monotonic(), units_left)
     return results
 
 
 def _offer_run(watch: Watch, pending: int, slot: str) -> None:
-    def run() -> None:
-        st.session_state[slot] = workspace().start(watch.plan)
-
+    plan, runs = watch.plan, workspace().runs
+    run = runs.find(visitor(), plan)
     with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
-        label = f"Run ({duration(workspace().manager.estimate(watch.plan))})"
-        st.button(label, f"run {slot}", type="primary", icon=":material/play_arrow:", on_click=run)
-        stopped = "Cancelled; what had finished is kept. " if watch.stopped else ""
-        st.markdown(f"{stopped}{plural(pending, 'combination')} to go. A run goes on if you close this tab.")
+        verb, said = "Run", ""
+        if run and run.state == "cancelled":
+            said = f"{cancelled(runs.needing(visitor(), plan))} "
+        elif run and run.state == "cut short":
+            verb, said = "Go on", "The server's restart cut this run short; what had finished is kept. "
+        label = f"{verb} ({duration(workspace().manager.estimate(plan))})"
+        is_asked = st.button(label, f"run {slot}", type="primary", icon=":material/play_arrow:")
+        st.markdown(f"{said}{plural(pending, 'combination')} to go. A run goes on if you close this tab.")
+    if is_asked or (run and run.is_resuming):
+        try:
+            st.session_state[slot] = Watch(plan, start_run(plan))
+        except InputError as error:  # over a quota
+            st.warning(plain(error), icon=":material/info:")
+        else:
+            mark_on_show(plan.key)
+            st.rerun()
 
 
 @st.fragment(run_every=0.4)
-def _progress(watch: Watch, slot: str, drawn_at: float, drawn_units_left: int) -> None:
-    job = watch.job
+def _progress(job: Job, slot: str, drawn_at: float, drawn_units_left: int) -> None:
     is_due = time.monotonic() - drawn_at > REDRAW_SECONDS and job.units_left != drawn_units_left
+    if job.purpose == "deliberate":
+        mark_on_show(job.plan.key)
     if job.wait(0) or is_due:
         st.rerun()
-    total = job.plan.n_fits
-    words = " · ".join([f"{total - job.units_left:,} of {total:,} fits", *workspace().manager.activity(job)])
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.progress(1 - job.units_left / total, plain(words))
-        st.button(
-            "Cancel", f"cancel {slot}", icon=":material/stop:", on_click=workspace().stop, args=(watch,)
-        )
+        show_progress(job)
+        st.button("Cancel", f"cancel {slot}", icon=":material/stop:", on_click=_cancel, args=(job,))
+
+
+def _cancel(job: Job) -> None:
+    with suppress(InputError):  # its upload was deleted, which the page will say
+        workspace().runs.cancel(visitor(), job)
 
 
 def duration(seconds: float) -> str:

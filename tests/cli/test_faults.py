@@ -88,3 +88,22 @@ def test_a_damaged_store_is_named_and_can_be_cleared(empty_cache, capsys):
     assert "is damaged (file is not a database). Run: mammobench cache clear" in capsys.readouterr().err
     assert (main(["cache", "clear"]), main(["cache", "info"])) == (0, 0)
     assert " 0 fits" in capsys.readouterr().out
+
+
+def test_ctrl_c_does_not_wait_for_a_small_run_whose_solver_is_stuck(empty_cache):
+    stuck = (
+        "import sys, threading, sklearn.svm; from mammobench.core.cli.main import main; "
+        "sklearn.svm.SVC.fit = lambda *_: print('stuck', flush=True) or threading.Event().wait(); "
+        "sys.exit(main('run wdbc --reducers none --classifiers svm-rbf'.split()))"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", stuck],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as run:
+        try:
+            assert run.stdout.readline() == b"stuck\n"
+            run.send_signal(signal.SIGINT)
+            assert run.wait(60) == 130
+        finally:
+            run.kill()

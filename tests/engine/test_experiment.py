@@ -106,3 +106,15 @@ def test_a_count_that_only_the_smaller_training_sets_cannot_give_is_skipped_ther
     assert outcomes[1].note == "PCA gives at most 14 features from 14 training cases."
     with pytest.raises(InputError, match="a split has only 14 training cases"):
         run_here(wdbc(), **asked, train_fraction=0.05)
+
+
+@pytest.mark.parametrize(
+    ("limits", "said"),
+    [({"max_fits": 199}, "over the limit of 199 fits"), ({"max_indices": 7999}, "so many cases is 99\\.")],
+)
+def test_limits_are_checked_before_any_split_is_drawn(monkeypatch, limits, said):
+    settings = Settings.of(reducers="none", classifiers=["lda", "knn"], repeats=20)
+    Experiment(made_up(rows=80), settings, max_fits=200, max_indices=8000)
+    monkeypatch.setattr("mammobench.core.engine.experiment.splits_of", lambda *_: pytest.fail("drawn"))
+    with pytest.raises(InputError, match=said):
+        Experiment(made_up(rows=80), settings, **limits)

@@ -7,7 +7,7 @@ import pytest
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.jobs.manager import JobManager
-from mammobench.core.engine.jobs.workers import LocalPool
+from mammobench.core.engine.jobs.workers import LocalPool, Worker
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
@@ -60,7 +60,7 @@ def test_what_nobody_watches_is_dropped_but_a_deliberate_run_is_not(manager, mon
     monkeypatch.setattr("mammobench.core.engine.jobs.job.WATCH_SECONDS", 0.05)
     left = manager.submit(plan(reducers="none", classifiers="random-forest", repeats=100, seed=2), "watched")
     kept = manager.submit(plan(reducers="none", classifiers="random-forest", seed=3), "deliberate")
-    assert manager.deliberate_job(plan(reducers="none", classifiers="random-forest", seed=3)) is kept
+    assert manager.needing(plan(reducers="none", classifiers="random-forest", seed=3)) == [kept]
     assert left.ended.wait(90) and kept.ended.wait(90)  # noqa: PT018
     assert (left.cancelled, left.results().outcomes[0].status) == (True, "pending")
     assert (kept.cancelled, kept.results().outcomes[0].status) == (False, "ok")
@@ -114,7 +114,7 @@ def test_the_estimate_counts_only_what_is_missing(manager):
     assert manager.estimate(small) == 0
 
 
-class Stalled(LocalPool):
+class Stalled(LocalPool, Worker):
     """One worker, whose tasks end only when the test says so."""
 
     def __init__(self):

@@ -38,3 +38,10 @@ def test_a_store_that_cannot_be_made_says_what_to_do(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="set MAMMOBENCH_CACHE"):
         Store(tmp_path / "file")
+
+
+def test_what_is_forgotten_leaves_the_files(tmp_path):
+    store = Store(tmp_path)
+    store.results.put("key", {"note": "a patient's score"}, {}, "digest")
+    assert store.forget("digest") == 1
+    assert not any(b"a patient" in path.read_bytes() for path in tmp_path.rglob("cache.db*"))

@@ -36,7 +36,7 @@ def test_a_second_file_is_tested_split_into_subgroups_and_removed_with_its_resul
     assert "5-fold" in page.settle().text
     assert not uploads.exists(query["external"])
     workspace().finish_planning()
-    wait_until(lambda: not workspace().manager._jobs)
+    wait_until(lambda: not workspace().manager.jobs)
     assert workspace().manager.store.forget(digest) == 0
 
 

@@ -1,5 +1,6 @@
 """A dask.distributed cluster as the job manager's pool. Its workers need mammobench, but no shared folder."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future
@@ -9,17 +10,21 @@ from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.hardware import Hardware, local_hardware
 from mammobench.core.engine.results import Problem
 from mammobench.core.engine.store import Store
-from mammobench.core.engine.tasks import Lane, Task
+from mammobench.core.engine.tasks import Task
 from mammobench.core.errors import InputError
 
 from . import remote
+from .lanes import Lane
+from .workers import Pool, Worker
 
 CONNECT_SECONDS = 10
-KEPT_DATASETS = 8
+KEPT_BYTES = 2**30  # of datasets on the workers, beside the latest
 GPU = "GPU"  # the resource that marks a worker with one
 
 
-class Cluster:
+class Cluster(Pool):
+    size = 1
+
     def __init__(self, address: str) -> None:
         try:
             from distributed import Client
@@ -37,13 +42,17 @@ class Cluster:
             self.close()
             raise InputError(f"The cluster has no worker. Start one with: dask worker {address}") from error
         self.size = len(self._workers())
-        self._sent: dict[str, Any] = {}
+        self._sent: dict[str, tuple[Any, int]] = {}  # by digest: each dataset's future, and its bytes
         self._lock = threading.Lock()
 
-    def has_room(self, lane: Lane, running: Sequence[Lane]) -> bool:
+    def has_room(self, lane: Lane, running: Sequence[Lane], is_first: bool) -> bool:
         quick = running.count("quick")
         # A second quick task a worker hides the trip there and back.
-        return quick < 2 * self.size if lane == "quick" else len(running) - quick < self.size
+        taken, places = (quick, 2 * self.size) if lane == "quick" else (len(running) - quick, self.size)
+        return taken < places + is_first
+
+    def free_memory(self) -> float:
+        return math.inf  # dask minds its workers' memory
 
     def worker(self, lane: Lane) -> "Slot":
         return Slot(self, lane)
@@ -65,13 +74,19 @@ class Cluster:
     def data(self, dataset: Dataset) -> Any:
         """What a fit sees of the dataset, and no name or id. Each worker gets it once."""
         with self._lock:
-            sent = self._sent.pop(dataset.digest, None)
+            sent, size = self._sent.pop(dataset.digest, (None, 0))
             if sent is None or sent.status != "finished":  # every worker that held it may have died
-                (sent,) = self.client.scatter([remote.anonymous(dataset)], hash=False)
-            self._sent[dataset.digest] = sent
-            if len(self._sent) > KEPT_DATASETS:
+                features = dataset.features[:]
+                (sent,) = self.client.scatter([remote.anonymous(dataset, features)], hash=False)
+                size = features.nbytes
+            while sum(each for _, each in self._sent.values()) > KEPT_BYTES:
                 del self._sent[next(iter(self._sent))]
+            self._sent[dataset.digest] = sent, size
             return sent
+
+    def forget(self, digest: str) -> None:
+        with self._lock:
+            self._sent.pop(digest, None)
 
     def close(self) -> None:
         self.client.close()
@@ -80,7 +95,7 @@ class Cluster:
         return list(self.client.scheduler_info(n_workers=-1)["workers"].values())
 
 
-class Slot:
+class Slot(Worker):
     """One task's place on the cluster. dask chooses the worker, and another if that one dies."""
 
     def __init__(self, cluster: Cluster, lane: Lane) -> None:

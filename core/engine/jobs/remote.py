@@ -6,9 +6,10 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.dataset import Dataset, Pixels
 from mammobench.core.engine.results import Problem
 from mammobench.core.engine.store import Record
 from mammobench.core.engine.tasks import Task
@@ -49,12 +50,12 @@ class Trays:
         self.results, self.scratch = Tray(), Tray(shared)
 
 
-def anonymous(dataset: Dataset) -> Dataset:
+def anonymous(dataset: Dataset, features: np.ndarray | Pixels) -> Dataset:
     """What a fit sees of the dataset, and no name or id."""
     unnamed: dict[str, Any] = dict.fromkeys(("name", "label", "positive", "negative"), "")
     seen = Dataset(
         kind=dataset.kind,
-        features=dataset.features[:],
+        features=features,
         truth=dataset.truth,
         categories=dict(dataset.categories),
         **unnamed,

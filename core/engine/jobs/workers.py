@@ -1,28 +1,37 @@
 """Where tasks run. Each local worker has its own executor, so one that dies takes no other with it."""
 
 import gc
+import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Protocol
 
 import psutil
 
-from mammobench.core.engine.hardware import Hardware, cores, local_hardware
+from mammobench.core.engine.hardware import Hardware, cores, free_memory, local_hardware
 from mammobench.core.engine.results import Problem
 from mammobench.core.engine.store import Store, open_store
-from mammobench.core.engine.tasks import Lane, Task
+from mammobench.core.engine.tasks import Task
 from mammobench.core.options import Param, Span
 
+from . import arrays
+from .lanes import Lane, has_room
+
 JOBS = Param(name="jobs", label="Workers", help="", default=1, span=Span(int, 1, 256))
-# About a tenth of a busy core: at the very lowest priority, other programs could stall a run for good.
-LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
+# Long work gets about a tenth of a busy core: at the very lowest priority, other programs could stall it.
+NICENESS = {"medium": 3, "slow": 10, "network": 10}
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+CORE_BYTES = 600 * 2**20  # a core can have a worker in each of three queues, of 200 MB with its libraries
+_IMPORTED_BY = os.getpid()
 
 
 class Worker(Protocol):
@@ -33,74 +42,106 @@ class Worker(Protocol):
     def run(self, task: Task, store: Store) -> Future[dict[str, Problem]]: ...
     def kill(self) -> None: ...
 
+    def clock(self) -> float:
+        """Seconds, to time a task by."""
+        return time.monotonic()
+
+    def slow_down(self) -> None:
+        """Moves it to the slow lane, with the task that it is running."""
+        self.lane = "slow"
+
 
 class Pool(Protocol):
     """This computer, or a cluster."""
 
     @property
     def size(self) -> int: ...
-    def has_room(self, lane: Lane, running: Sequence[Lane]) -> bool: ...
+    def has_room(self, lane: Lane, running: Sequence[Lane], is_first: bool) -> bool: ...
+    def free_memory(self) -> float: ...
     def worker(self, lane: Lane) -> Worker: ...
     def hardware(self, device: str) -> Hardware: ...
-    def close(self) -> None: ...
+
+    def forget(self, digest: str) -> None:
+        """Drops any copy that it keeps of this dataset."""
+
+    def close(self) -> None:
+        """The workers belong to the job manager, which kills them."""
 
 
-class LocalPool:
-    """Quick tasks have `jobs` workers to themselves. Long ones use what is left, at low priority."""
+def local_pool(jobs: int | None) -> Pool:
+    """A child of `multiprocessing` or of a fork fits by itself: it cannot start workers, or not end them."""
+    pool = LocalPool(jobs)
+    return ThisProcess() if multiprocessing.parent_process() or os.getpid() != _IMPORTED_BY else pool
 
-    hardware = staticmethod(local_hardware)
+
+class LocalPool(Pool):
+    size = 1
 
     def __init__(self, jobs: int | None = None) -> None:
-        self.size = cores() if jobs is None else int(JOBS.check(jobs))
+        """By default a worker a core, or as many as the memory holds."""
+        usual = max(1, min(cores(), free_memory() // CORE_BYTES))
+        self.size = usual if jobs is None else int(JOBS.check(jobs))
 
-    def has_room(self, lane: Lane, running: Sequence[Lane]) -> bool:
-        if lane == "quick":
-            return running.count("quick") < self.size
-        # A network uses every core, so it runs beside no other long work.
-        clashes = "network" in running or (lane == "network" and "slow" in running)
-        return len(running) < self.size and not clashes
+    def has_room(self, lane: Lane, running: Sequence[Lane], is_first: bool) -> bool:
+        return has_room(lane, running, self.size, is_first)
+
+    def free_memory(self) -> float:
+        return free_memory()
 
     def worker(self, lane: Lane) -> Worker:
         return Process(lane)
 
-    def close(self) -> None:
-        """Its workers belong to the job manager, which kills them."""
+    def hardware(self, device: str) -> Hardware:
+        return local_hardware(device)
 
 
 class ThisProcess(LocalPool):
-    """One thread of this process, for a command too small to be worth starting workers for."""
+    """One thread of this process, where workers cannot be started or are not worth it."""
 
     def __init__(self) -> None:
-        self.size = 1
+        super().__init__(1)
 
-    def has_room(self, lane: Lane, running: Sequence[Lane]) -> bool:
+    def has_room(self, lane: Lane, running: Sequence[Lane], is_first: bool) -> bool:
         return not running
 
     def worker(self, lane: Lane) -> Worker:
         return Thread(lane)
 
+    def hardware(self, device: str) -> Hardware:
+        return replace(local_hardware(device), threads=1)
 
-class Thread:
+
+class Thread(Worker):
+    """A daemon, unlike an executor's: a solver cannot be interrupted, and Ctrl-C must not wait for it."""
+
     def __init__(self, lane: Lane) -> None:
         self.lane = lane
-        self._executor = ThreadPoolExecutor(1, initializer=self._use_one_core)
-
-    @staticmethod
-    def _use_one_core() -> None:
-        from threadpoolctl import threadpool_limits
-
-        from mammobench.core.engine import fitting  # noqa: F401  (the limit reaches only libraries that are loaded)
-
-        threadpool_limits(1)
+        self._tasks: SimpleQueue[tuple[Task, Store, Future] | None] = SimpleQueue()
+        threading.Thread(target=self._work, name="mammobench fits", daemon=True).start()
 
     def run(self, task: Task, store: Store) -> Future[dict[str, Problem]]:
-        return self._executor.submit(_run, task, store.folder)
+        future: Future[dict[str, Problem]] = Future()
+        self._tasks.put((task, store, future))
+        return future
 
     def kill(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
+        self._tasks.put(None)
+
+    def _work(self) -> None:
+        from threadpoolctl import threadpool_limits
+
+        from mammobench.core.engine.fitting import run_task
+
+        threadpool_limits(1)  # which reaches only the libraries that are loaded
+        os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+        for task, store, future in iter(self._tasks.get, None):
+            try:
+                future.set_result(run_task(task, store))
+            except Exception as error:
+                future.set_exception(error)
 
 
-class Process:
+class Process(Worker):
     def __init__(self, lane: Lane) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
@@ -108,28 +149,44 @@ class Process:
         # Libraries otherwise start a thread a core in every worker, and all slow to a crawl.
         env = dict.fromkeys(THREAD_VARIABLES, str(cores() if lane == "network" else 1))
         self._executor = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(), lane), env=env)
-        self._started = self._last = self._executor.submit(os.getpid)  # so that it starts importing now
+        self._started = self._executor.submit(_ready)  # so that it starts importing now
+        self._last: Future = self._started
 
     @property
     def pid(self) -> int:
-        return self._started.result()
+        return self._started.result()[0]
 
     @property
     def is_busy(self) -> bool:
         return self._started.done() and not self._last.done()
 
+    def clock(self) -> float:
+        """Its processor time since it was ready, so that a busy machine makes no task look overdue."""
+        if self._started.done() and not self._started.exception():
+            with suppress(psutil.NoSuchProcess):
+                return sum(psutil.Process(self.pid).cpu_times()[:2]) - self._started.result()[1]
+        return 0.0
+
+    def slow_down(self) -> None:
+        self.lane = "slow"
+        _lower_priority(self.pid, self.lane)
+
     def run(self, task: Task, store: Store) -> Future[dict[str, Problem]]:
-        self._last = self._executor.submit(_run, task, store.folder)
+        self._last = self._executor.submit(_run, arrays.pack(task, store.folder), store.folder)
         return self._last
 
     def kill(self) -> None:
         self._executor.shutdown(kill_workers=True)
 
 
-def _run(task: Task, folder: Path) -> dict[str, Problem]:
+def _run(packed: bytes, folder: Path) -> dict[str, Problem]:
     from mammobench.core.engine.fitting import run_task
 
-    return run_task(task, open_store(folder))
+    return run_task(pickle.loads(packed), open_store(folder))
+
+
+def _ready() -> tuple[int, float]:
+    return os.getpid(), time.process_time()
 
 
 def _start(parent: int, lane: Lane) -> None:
@@ -142,9 +199,13 @@ def _start(parent: int, lane: Lane) -> None:
     from mammobench.core.engine import fitting  # noqa: F401  (loads scikit-learn while no task waits)
 
     gc.freeze()  # or each full collection walks all that was just imported
-    if lane != "quick":
-        with suppress(psutil.AccessDenied):  # it is lower still, as under `nice`
-            psutil.Process().nice(LOW_PRIORITY)
+    if lane in NICENESS:
+        _lower_priority(os.getpid(), lane)
+
+
+def _lower_priority(pid: int, lane: Lane) -> None:
+    with suppress(psutil.Error):  # it is lower still, as under `nice`, or it has just died
+        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS[lane]))
 
 
 def _leave_with(parent: int) -> None:
