@@ -29,7 +29,7 @@ from .storage import cache_folder
 AUTO_SECONDS = 20  # longer work waits to be asked for
 CHEAP_ROW_SECONDS = 2
 PREFETCH_DELAY_SECONDS = 0.4  # so that the page which asked is drawn first
-VISITOR_FITS = 30_000  # so that one visitor cannot tie up a shared server
+VISITOR_FITS = 60_000  # so that one visitor cannot tie up a shared server
 VISITOR_INDICES = 10_000_000  # cases times splits: 80 MB, and five folds of the longest table
 
 

@@ -74,6 +74,6 @@ class Crew:
                 spare -= worker.lane == "quick"
                 del self.idle[worker]
                 worker.kill()
-        with suppress(OSError):  # the next task will say so
+        with suppress(OSError, RuntimeError):  # the next task will say so, unless Python is exiting
             for _ in range(-spare):
                 self.idle = {self.pool.worker("quick"): time.monotonic()} | self.idle
