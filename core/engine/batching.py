@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 
-from .tasks import Stage, Task, Unit
+from .tasks import Stage, Task, Unit, families
 
 BATCH_SECONDS = 0.1  # cheap units travel together, since a trip to a worker costs as much as one of them
 
@@ -31,12 +31,12 @@ def make_tasks(units: Iterable[Unit], is_known: Callable[[str], bool]) -> list[T
 def _batches(units: list[Unit]) -> Iterator[Task]:
     batch: list[Unit] = []
     total = 0.0
-    for unit in units:
-        seconds = _unit_seconds(unit)
-        if batch and (total + seconds > BATCH_SECONDS or unit.hardware != batch[0].hardware):
+    for family in families(units):
+        seconds = _family_seconds(family)
+        if batch and (total + seconds > BATCH_SECONDS or family[0].hardware != batch[0].hardware):
             yield Task(batch[0].stage, tuple(batch), total)
             batch, total = [], 0.0
-        batch.append(unit)
+        batch += family
         total += seconds
     yield Task(batch[0].stage, tuple(batch), total)
 
@@ -44,7 +44,7 @@ def _batches(units: list[Unit]) -> Iterator[Task]:
 def cold_seconds(units: list[Unit]) -> float:
     """On one core, with nothing stored."""
     stages = {unit.stage.shared_key: unit.stage for unit in units}
-    return sum(map(_stage_seconds, stages.values())) + sum(map(_unit_seconds, units))
+    return sum(map(_stage_seconds, stages.values())) + sum(map(_family_seconds, families(units)))
 
 
 def _stage_seconds(stage: Stage) -> float:
@@ -54,6 +54,11 @@ def _stage_seconds(stage: Stage) -> float:
     if stage.ranker:
         seconds += columns * _classifier_seconds(stage, stage.ranker, columns // 2 + 1)
     return seconds
+
+
+def _family_seconds(family: list[Unit]) -> float:
+    *others, slowest = sorted(map(_unit_seconds, family))
+    return slowest + sum(others) * (sharing.extra if (sharing := family[0].sharing) else 1)
 
 
 def _unit_seconds(unit: Unit) -> float:

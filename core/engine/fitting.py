@@ -5,6 +5,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ import sklearn
 from sklearn.exceptions import ConvergenceWarning
 
 from mammobench.core.errors import InputError, UnavailableError
-from mammobench.core.methods import catalogue, progress
+from mammobench.core.methods import progress
 from mammobench.core.methods.spec import SPREAD, Arrays, made
 
 from .learned import details
@@ -27,7 +29,7 @@ from .pipeline import (
 )
 from .results import Fit, Problem
 from .store import Record, Store
-from .tasks import Stage, Task, Unit
+from .tasks import Stage, Task, Unit, families
 
 # Training scores only show overfitting, which does not need every case.
 TRAIN_SAMPLE = 1000
@@ -76,14 +78,18 @@ def _fitted(units: list[Unit], reduced: Reduced, problems: dict[str, Problem]) -
     """The units as they finish, very quick ones a few at a time. Those that fail go into `problems`."""
     records: dict[str, Record] = {}
     since = time.monotonic()
-    for unit in units:
-        try:
-            records[unit.key] = _fit(unit, reduced).to_record()
-        except Exception as error:
-            problems[unit.key] = _problem(catalogue.classifier(unit.classifier.name).label, error)
-        if unit is units[-1] or time.monotonic() - since > SAVE_SECONDS:
-            yield records
-            records, since = {}, time.monotonic()
+    for family in families(units):
+        fits = _Family(family, reduced)
+        for unit in fits.units:
+            try:
+                records[unit.key] = fits.fit(unit).to_record()
+            except Exception as error:
+                problems[unit.key] = _problem(unit.entry.label, error)
+            if time.monotonic() - since > SAVE_SECONDS:
+                yield records
+                records, since = {}, time.monotonic()
+    if records:
+        yield records
 
 
 def _problem(label: str, error: Exception) -> Problem:
@@ -163,54 +169,96 @@ def classifier_input(unit: Unit, reduced: Reduced) -> tuple[np.ndarray, np.ndarr
         return train[:, columns], test[:, columns], {"kept": columns} if reducer.selects else {}
     if unit.stage.scales_output:
         return train, test, {SPREAD: reduced.diagnostics[SPREAD]}
-    if catalogue.classifier(unit.classifier.name).wants_pictures:
+    if unit.entry.wants_pictures:
         return train, test, {}
     return flatten(train), flatten(test), {}
 
 
-def _fit(unit: Unit, reduced: Reduced) -> Fit:
-    entry = catalogue.classifier(unit.classifier.name, unit.stage.output_kind)
-    train, test, diagnostics = classifier_input(unit, reduced)
-    truth = unit.stage.dataset.truth[unit.stage.split.train]
-    sample = _training_sample(truth, NETWORK_TRAIN_SAMPLE if unit.hardware else TRAIN_SAMPLE)
-    note, seconds, model = "", 0.0, None
-    if (train.min(axis=0) == train.max(axis=0)).all():
-        # Some solvers divide by zero here, and none can do better than the prior.
-        note = "The features never vary, so every case gets the majority's answer."
-        prior = truth.mean() - (0 if entry.probabilities else 0.5)
-        scores = np.full(len(test) + len(sample), prior)
-        predicted = np.full(len(scores), truth.mean() > 0.5)
-    else:
-        model = build_classifier(unit)
+class _Family:
+    """Fits one unit, or several that share work. What they share is made when the first needs it."""
+
+    def __init__(self, units: list[Unit], reduced: Reduced) -> None:
+        self.first, self.sharing, self.reduced = units[0], units[0].sharing, reduced
+        along = self.sharing.along if self.sharing else ()
+        self.units = sorted(units, key=lambda unit: [str(unit.classifier.params[name]) for name in along])
+        split = self.first.stage.split
+        self.truth = self.first.stage.dataset.truth[split.train]
+        # Only held-out scores are read of an inner fit.
+        size = 0 if split.inner else NETWORK_TRAIN_SAMPLE if self.first.hardware else TRAIN_SAMPLE
+        self.sample = _training_sample(self.truth, size)
+
+    @cached_property
+    def _input(self) -> tuple[np.ndarray, np.ndarray, Arrays]:
+        return classifier_input(self.first, self.reduced)
+
+    @cached_property
+    def _cases(self) -> np.ndarray:
+        """What is scored: the test cases, then the sample of the training cases."""
+        train, test, _ = self._input
+        return np.concatenate([test, train[self.sample]])
+
+    @cached_property
+    def _varies(self) -> bool:
+        train = self._input[0]
+        return bool((train.min(axis=0) != train.max(axis=0)).any())
+
+    @cached_property
+    def _models(self) -> dict[Unit, Any]:
+        return {unit: build_classifier(unit) for unit in self.units}
+
+    @cached_property
+    def _shared(self) -> Any:
+        assert self.sharing
+        scorer = resolve_name(self.sharing.scorer)
+        return scorer(list(self._models.values()), self._input[0], self.truth, self._cases)
+
+    def _scores(self, unit: Unit) -> tuple[np.ndarray, float, Any]:
+        """With the seconds of training, and the fitted model if the unit has one to itself."""
+        model = self._models[unit]
+        if self.sharing:
+            scores, seconds = self._shared.scores(model)
+            return np.asarray(scores, np.float64), seconds, None
         start = time.perf_counter()
-        with _recorded_warnings() as caught:
-            model.fit(train, truth)
+        model.fit(self._input[0], self.truth)
         seconds = time.perf_counter() - start
-        if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
-            note = "The solver stopped before it converged."
-        scores, predicted = score(model, np.concatenate([test, train[sample]]), entry.probabilities)
-        diagnostics |= entry.diagnostics(model)
-    if not np.isfinite(scores).all():
-        raise InputError(
-            f"{entry.label} gave scores that are not numbers. Scale the features, or simplify it."
+        return score(model, self._cases, unit.entry.probabilities), seconds, model
+
+    def fit(self, unit: Unit) -> Fit:
+        entry, (train, test, diagnostics) = unit.entry, self._input
+        if self._varies:
+            with _recorded_warnings() as caught:
+                scores, seconds, model = self._scores(unit)
+            stopped = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
+            note = "The solver stopped before it converged." * stopped
+        else:
+            # Some solvers divide by zero here, and none can do better than the prior.
+            note = "The features never vary, so every case gets the majority's answer."
+            prior = self.truth.mean() - (0 if entry.probabilities else 0.5)
+            scores, seconds, model = np.full(len(self._cases), prior), 0.0, None
+        if not np.isfinite(scores).all():
+            raise InputError(
+                f"{entry.label} gave scores that are not numbers. Scale the features, or simplify it."
+            )
+        if model is not None:
+            diagnostics = diagnostics | entry.diagnostics(model)
+        if unit.detailed:
+            diagnostics = diagnostics | details(
+                unit, train, test, model, lambda: prepare(unit.stage, unit.stage.dataset.features)
+            )
+        tested, known = len(test), self.truth[self.sample]
+        predicted = scores > (0.5 if entry.probabilities else 0)
+        tn, fp, fn, tp = np.bincount(2 * known + predicted[tested:], minlength=4).tolist()
+        return Fit(
+            scores=scores[:tested],
+            predicted=predicted[:tested],
+            train_counts=[tp, fp, tn, fn],
+            train_auc=_auc(scores[tested:], known == 1) if len(known) else np.nan,
+            seconds=seconds + self.reduced.seconds,
+            n_inputs=train[0].size,
+            note=note,
+            hardware=getattr(model, "hardware_", self.reduced.hardware),
+            diagnostics=diagnostics,
         )
-    if unit.detailed:
-        diagnostics |= details(
-            unit, train, test, model, lambda: prepare(unit.stage, unit.stage.dataset.features)
-        )
-    tested = len(test)
-    tn, fp, fn, tp = np.bincount(2 * truth[sample] + predicted[tested:], minlength=4).tolist()
-    return Fit(
-        scores=scores[:tested],
-        predicted=predicted[:tested],
-        train_counts=[tp, fp, tn, fn],
-        train_auc=_auc(scores[tested:], truth[sample] == 1),
-        seconds=seconds + reduced.seconds,
-        n_inputs=train[0].size,
-        note=note,
-        hardware=getattr(model, "hardware_", reduced.hardware),
-        diagnostics=diagnostics,
-    )
 
 
 def _training_sample(truth: np.ndarray, size: int) -> np.ndarray:

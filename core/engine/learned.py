@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from mammobench.core.data.dataset import ROI_SIDE
-from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Arrays
 
 from .pipeline import build_reducer, evenly_spaced, flatten, score
@@ -95,7 +94,7 @@ def _boundary(unit: Unit, model: Any, points: np.ndarray) -> Arrays:
     room = np.where(high > low, 0.04 * (high - low), 1)
     axes = np.linspace(low - room, high + room, GRID).T.astype(points.dtype)
     grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
-    scores, _ = score(model, grid, catalogue.classifier(unit.classifier.name).probabilities)
+    scores = score(model, grid, unit.entry.probabilities)
     return {"plane": points, "grid_axes": axes, "grid_scores": scores.reshape(GRID, GRID).astype(np.float32)}
 
 

@@ -47,16 +47,13 @@ def build_reducer(stage: Stage, choice: Choice) -> Any:
 
 
 def build_classifier(unit: Unit) -> Any:
-    entry = catalogue.classifier(unit.classifier.name, unit.stage.output_kind)
-    return entry.make(
-        unit.classifier.params, Setup(unit.stage.seed, unit.hardware.device if unit.hardware else "cpu")
-    )
+    device = unit.hardware.device if unit.hardware else "cpu"
+    return unit.entry.make(unit.classifier.params, Setup(unit.stage.seed, device))
 
 
-def score(model: Any, features: np.ndarray, probabilities: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Each case's score and prediction, from one pass through the model."""
+def score(model: Any, features: np.ndarray, probabilities: bool) -> np.ndarray:
     scores = model.predict_proba(features)[:, 1] if probabilities else model.decision_function(features)
-    return np.asarray(scores, dtype=np.float64), scores > (0.5 if probabilities else 0)
+    return np.asarray(scores, dtype=np.float64)
 
 
 def flatten(features: np.ndarray) -> np.ndarray:

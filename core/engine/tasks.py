@@ -1,6 +1,8 @@
 """The pieces of work that go to workers, and the keys under which their results are stored."""
 
 import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import distributions, version
@@ -8,7 +10,7 @@ from typing import Literal
 
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import Choice, Method, Reducer
+from mammobench.core.methods.spec import Choice, Classifier, Method, Reducer, Sharing
 
 from .hardware import Hardware
 from .splits import Split
@@ -89,11 +91,34 @@ class Unit:
     hardware: Hardware | None
     detailed: bool = False  # a refit that also keeps what the method learned
 
+    @property
+    def entry(self) -> Classifier:
+        return catalogue.classifier(self.classifier.name, self.stage.output_kind)
+
     @cached_property
     def key(self) -> str:
-        entry = catalogue.classifier(self.classifier.name, self.stage.output_kind)
-        key = key_of(self.stage.key, self.picking, self.classifier, _stamp(entry), self.hardware)
+        key = key_of(self.stage.key, self.picking, self.classifier, _stamp(self.entry), self.hardware)
         return key_of(key, DETAILS_VERSION) if self.detailed else key
+
+    @property
+    def sharing(self) -> Sharing | None:
+        """It holds even for a unit that comes alone, so that no score depends on what else was requested."""
+        sharing, split = self.entry.sharing, self.stage.split
+        if sharing is None or self.detailed:  # a closer look needs the model itself
+            return None
+        return sharing if len(split.train) + len(split.test) <= sharing.most_cases else None
+
+
+def families(units: Iterable[Unit]) -> list[list[Unit]]:
+    """The units, with those together that differ only along parameters whose work is shared."""
+    found: dict[object, list[Unit]] = defaultdict(list)
+    for unit in units:
+        if sharing := unit.sharing:
+            rest = (item for item in unit.classifier.items if item[0] not in sharing.along)
+            found[unit.stage.key, unit.picking, unit.classifier.name, *rest].append(unit)
+        else:
+            found[unit].append(unit)
+    return list(found.values())
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """What a catalogue entry is. Sliders, validation and the reference page all come from these."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -78,6 +79,16 @@ class Display:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Sharing:
+    """Work that serves every value of some parameters. Scores must not depend on which were asked for."""
+
+    scorer: str  # the path of a subclass of `estimators.shared.Shared`
+    along: tuple[str, ...]  # models come to it grouped by the first
+    extra: float  # about the share of its own time that each model beside the slowest still takes
+    most_cases: float = math.inf  # in a split; with more, the shared work would take too much memory
+
+
+@dataclass(frozen=True, kw_only=True)
 class Method:
     name: str
     label: str
@@ -116,6 +127,7 @@ class Classifier(Method):
     probabilities: bool = True  # False: its scores are margins, and 0 is the threshold
     ranks_features: bool = False  # has `coef_` or `feature_importances_`, so RFE can rank with it
     fewest_cases: str | None = None  # a parameter that the training cases must not be fewer than
+    sharing: Sharing | None = None
     unscaled_slowdown: float = 1  # how much longer its solver takes on features in their own units
 
 

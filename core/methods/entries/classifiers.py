@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from mammobench.core.methods.spec import ANY_INPUT, TABLE, Call, Classifier, Params
+from mammobench.core.methods.spec import ANY_INPUT, TABLE, Call, Classifier, Params, Sharing
 from mammobench.core.options import Param, Span, Value
 
 C = Param(
@@ -35,6 +35,7 @@ DEPTH = Param(
     default=6,
     span=Span(int, 1, 20),
 )
+SHARED = "mammobench.core.methods.estimators.shared"
 SVM_STEPS = 200_000_000  # the hardest fit in the published studies, on unscaled WDBC, takes 118 million
 
 
@@ -182,6 +183,7 @@ CLASSICAL = (
             n_neighbors=params["neighbours"],
             weights=params["weights"],
         ),
+        sharing=Sharing(scorer=f"{SHARED}.NearestFirst", along=("neighbours", "weights"), extra=0.1),
         fewest_cases="neighbours",
         seconds=lambda rows, columns, params: 0.003 + rows * (rows / 4 + 500) * (1e-9 + 5e-11 * columns),
     ),
@@ -257,6 +259,12 @@ CLASSICAL = (
         build=lambda params, setup: _penalised(
             "sklearn.svm.SVC", params, gamma=params["gamma"], max_iter=SVM_STEPS
         ),
+        sharing=Sharing(
+            scorer=f"{SHARED}.OneDistanceMatrix",
+            along=("gamma", "C", "class_weight"),
+            extra=0.3,
+            most_cases=3000,
+        ),
         seconds=lambda rows, columns, params: 0.002 + rows**2 * (1e-8 + 4e-10 * columns),
         probabilities=False,
     ),
@@ -290,6 +298,7 @@ CLASSICAL = (
             class_weight=_unless("none", params["class_weight"]),
             random_state=setup.seed,
         ),
+        sharing=Sharing(scorer=f"{SHARED}.FirstTrees", along=("trees",), extra=0.01),
         plain="sklearn.ensemble.RandomForestClassifier",
         seconds=lambda rows, columns, params: (
             params["trees"] * (1e-4 + 5e-9 * rows * math.log2(rows) ** 2 * math.sqrt(columns))
@@ -334,6 +343,7 @@ CLASSICAL = (
         seconds=lambda rows, columns, params: (
             0.005 + params["trees"] * (1e-4 + columns * (4e-9 * rows + 2e-8 * min(rows, 3000)))
         ),
+        sharing=Sharing(scorer=f"{SHARED}.FirstRounds", along=("trees",), extra=0.05),
         libraries=("xgboost",),
         ranks_features=True,
     ),

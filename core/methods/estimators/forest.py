@@ -1,5 +1,7 @@
 """scikit-learn's random forest, tree for tree, without the bookkeeping that dominates on small tables."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -33,12 +35,17 @@ class LeanForest(RandomForestClassifier):
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        *_, votes = self.running_votes(X)
+        return votes / len(self.estimators_)
+
+    def running_votes(self, X: np.ndarray) -> Iterator[np.ndarray]:
+        """The sum of the trees' probabilities after each tree, in one array that is updated in place."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float32, reset=False)
-        total = np.zeros((len(X), len(self.classes_)))
+        votes = np.zeros((len(X), len(self.classes_)))
         for tree in self.estimators_:
-            total += tree.tree_.predict(X)
-        return total / len(self.estimators_)
+            votes += tree.tree_.predict(X)
+            yield votes
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,0 +1,139 @@
+"""Scores for models that differ only along some parameters, from work that is done once for them all."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.spatial.distance import cdist, pdist, squareform
+
+
+class Shared(ABC):
+    """For unfitted `models`, their training cases, and the `cases` to score.
+
+    A model's scores are those that it would give by itself, whichever others come with it.
+    """
+
+    def __init__(
+        self, models: Sequence[Any], train: np.ndarray, truth: np.ndarray, cases: np.ndarray
+    ) -> None:
+        self.models, self.train, self.truth, self.cases = models, train, truth, cases
+
+    @abstractmethod
+    def scores(self, model: Any) -> tuple[np.ndarray, float]:
+        """Of one of the models, with the seconds that training it alone would take."""
+
+    def _largest(self, models: Sequence[Any], size: str) -> tuple[Any, float]:
+        """The model with the most of this parameter, fitted, and the seconds that took."""
+        model, start = max(models, key=lambda each: getattr(each, size)), time.perf_counter()
+        return model.fit(self.train, self.truth), time.perf_counter() - start
+
+
+class FirstRounds(Shared):
+    """A boosted model's first rounds are the shorter model."""
+
+    @cached_property
+    def _longest(self) -> tuple[Any, float]:
+        return self._largest(self.models, "n_estimators")
+
+    def scores(self, model: Any) -> tuple[np.ndarray, float]:
+        (longest, seconds), count = self._longest, model.n_estimators
+        scores = longest.get_booster().inplace_predict(self.cases, iteration_range=(0, count))
+        return scores, seconds * count / longest.n_estimators
+
+
+class FirstTrees(Shared):
+    """A forest draws its trees' seeds in order, so its first trees are the smaller forest."""
+
+    @cached_property
+    def _by_count(self) -> dict[int, tuple[np.ndarray, float]]:
+        forest, seconds = self._largest(self.models, "n_estimators")
+        wanted = {model.n_estimators for model in self.models}
+        return {
+            count: (votes[:, 1] / count, seconds * count / forest.n_estimators)
+            for count, votes in enumerate(forest.running_votes(self.cases), 1)
+            if count in wanted
+        }
+
+    def scores(self, model: Any) -> tuple[np.ndarray, float]:
+        return self._by_count[model.n_estimators]
+
+
+class NearestFirst(Shared):
+    """The k nearest neighbours are the first of any longer list, unless the next one is just as near."""
+
+    _last: tuple[np.ndarray, np.ndarray] | None = None
+
+    def scores(self, model: Any) -> tuple[np.ndarray, float]:
+        if not self._shares(model):
+            fitted, seconds = self._largest([model], "n_neighbors")
+            return fitted.predict_proba(self.cases)[:, 1], seconds
+        if self._last is None or self._last[0].shape[1] != model.n_neighbors:
+            self._last = self._nearest(model.n_neighbors)
+        distances, is_diseased = self._last
+        if model.weights == "uniform":
+            return is_diseased.mean(axis=1), self._widest[1]
+        with np.errstate(divide="ignore"):
+            weights = 1 / distances
+        on_a_case = np.isinf(weights[:, 0])  # then only the cases on that very spot vote
+        weights[on_a_case] = np.isinf(weights[on_a_case])
+        # Added one by one, as scikit-learn does, so that the rounding is the same too.
+        diseased, healthy = ((weights * side).cumsum(axis=1)[:, -1] for side in (is_diseased, ~is_diseased))
+        return diseased / (healthy + diseased), self._widest[1]
+
+    def _shares(self, model: Any) -> bool:
+        """From half the training cases up, scikit-learn searches another way, which breaks ties otherwise."""
+        return model.n_neighbors < len(self.train) // 2
+
+    @cached_property
+    def _widest(self) -> tuple[Any, float]:
+        return self._largest([model for model in self.models if self._shares(model)], "n_neighbors")
+
+    @cached_property
+    def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
+        distances, rows = self._widest[0].kneighbors(self.cases)
+        return distances, self.truth[rows] == 1
+
+    def _nearest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each case's distances to its nearest neighbours, and whether they have the disease."""
+        widest, (distances, is_diseased) = self._widest[0], self._neighbours
+        if count == widest.n_neighbors:
+            return distances, is_diseased
+        # Which of several equally near cases is found depends on how many were asked for, so ask again.
+        again = distances[:, count] <= distances[:, count - 1] * (1 + 1e-9)
+        distances, is_diseased = distances[:, :count].copy(), is_diseased[:, :count].copy()
+        if again.any():
+            again |= widest._fit_method == "brute"  # whose rounding depends on the other cases in the query
+            distances[again], rows = widest.kneighbors(self.cases[again], count)
+            is_diseased[again] = self.truth[rows] == 1
+        return distances, is_diseased
+
+
+class OneDistanceMatrix(Shared):
+    """An RBF kernel is a function of the distances. Its scores equal the plain SVM's but for rounding."""
+
+    _gamma: float | str | None = None
+
+    def scores(self, model: Any) -> tuple[np.ndarray, float]:
+        if model.gamma != self._gamma:
+            self._make_kernels(model.gamma)
+        model.kernel, start = "precomputed", time.perf_counter()
+        model.fit(self._kernels[0], self.truth)
+        seconds = self._kernel_seconds + time.perf_counter() - start
+        return model.decision_function(self._kernels[1]), seconds
+
+    @cached_property
+    def _distances(self) -> tuple[np.ndarray, np.ndarray]:
+        # Pair by pair: a matrix product would round equal cases differently, and so break their tie.
+        return pdist(self.train, "sqeuclidean"), cdist(self.cases, self.train, "sqeuclidean")
+
+    def _make_kernels(self, gamma: float | str) -> None:
+        start, train = time.perf_counter(), np.ascontiguousarray(self.train, np.float64)
+        rate = 1 / (train.shape[1] * train.var()) if gamma == "scale" else float(gamma)
+        self._gamma, self._kernels = None, []  # only one gamma's are held at a time
+        within, across = (np.exp(exponents := -rate * each, out=exponents) for each in self._distances)
+        self._kernels = [squareform(within), across]
+        np.fill_diagonal(self._kernels[0], 1)
+        self._gamma, self._kernel_seconds = gamma, time.perf_counter() - start
