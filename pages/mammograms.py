@@ -16,8 +16,7 @@ collection, cases = selection.collection, selection.cases
 matching = f"{len(cases):,} of " * (len(cases) < len(collection.cases)) + plural(
     len(collection.cases), "case"
 )
-badge = ":orange-badge[Synthetic] " if collection.synthetic else ""
-st.caption(badge + show.plain(f"{matching} · {collection.source}"))
+show.provenance(f"{matching} · {collection.source}", collection.synthetic)
 if not cases:
     show.answer("No case matches this search.", "Remove a condition in the sidebar.")
     show.stop()

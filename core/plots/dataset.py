@@ -35,7 +35,7 @@ def balance(table: pd.DataFrame) -> go.Figure:
         [trace],
         height=110,
         bargap=0.18,
-        xaxis={"visible": False, "fixedrange": True, "range": [0, 1.2 * table["cases"].max()]},
+        xaxis={"visible": False, "fixedrange": True, "range": [0, 1.3 * table["cases"].max()]},
         yaxis=_names_down(table["class"]),
     )
 

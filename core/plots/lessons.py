@@ -13,7 +13,7 @@ from . import theme
 
 HEIGHT = 340
 LARGE = {"size": theme.FONT_SIZE + 4}
-_VALUE = {"size": theme.FONT_SIZE + 9}
+_VALUE = {"size": theme.FONT_SIZE + 7}
 
 
 def _axis(title: str = "", /, **more: Any) -> dict[str, Any]:
@@ -42,7 +42,10 @@ def _mean_and_runs(name: str, runs: pd.Series, place: int, colour: str, fan: flo
 
 def blind_spots(table: pd.DataFrame) -> go.Figure:
     """Of `readings.blind_spots`."""
-    methods = [f"<b>{row.method}</b><br>{row.data}" for row in table.itertuples()]
+    small = f"font-size:{theme.FONT_SIZE}px"
+    methods = [
+        f"<b>{row.method}</b><br><span style='{small}'>{row.data}</span>" for row in table.itertuples()
+    ]
     traces = [
         {
             "type": "bar",
@@ -52,7 +55,8 @@ def blind_spots(table: pd.DataFrame) -> go.Figure:
             "marker": {"color": colour},
             "text": [f"<b>{value:.0%}</b>" for value in table[metric]],
             "textposition": "outside",
-            "textfont": _VALUE | {"color": colour},
+            "textfont": _VALUE,
+            "constraintext": "none",
             "hovertemplate": "%{y:.1%}",
         }
         for metric, colour in zip(RATES, (theme.GREY, theme.DISEASE, theme.HEALTHY), strict=True)
@@ -101,14 +105,14 @@ def lottery(table: pd.DataFrame) -> go.Figure:
         colour = theme.colour(rows["classifier"].iloc[0])
         opacity = np.select([rows["winner"], rows["top"]], [0.55, 0.2], 0.04)
         labels = [
-            f"<b>★ {100 * row.accuracy:.1f}</b>" if row.winner else f"{100 * row.accuracy:.1f}"
+            f"<b>★<br>{100 * row.accuracy:.1f}</b>" if row.winner else f"{100 * row.accuracy:.1f}"
             for row in rows.itertuples()
         ]
         cells = {"type": "bar", "x": rows["shuffle"].tolist(), "y": [0.9] * len(rows), "base": place - 0.45}
         look = {"width": 0.95, "marker": {"color": [theme.faint(colour, each) for each in opacity]}}
-        words = {"type": "scatter", "mode": "text", "x": cells["x"], "y": [place] * len(rows), "text": labels}
+        words = theme.words(rows["shuffle"], [place] * len(rows), labels, theme.FONT_SIZE + 1)
         common = {"name": method, "hoverinfo": "skip"}
-        traces += [cells | look | common, words | common | {"textfont": {"size": theme.FONT_SIZE + 1}}]
+        traces += [cells | look | common, words | common]
     return theme.figure(
         traces,
         height=HEIGHT,

@@ -171,7 +171,11 @@ def gains(table: pd.DataFrame) -> go.Figure:
         ]
         reach += folds.ravel().tolist()
     low, high = min(reach), max(reach)
-    scale = {"range": [low - 0.04 * (high - low), high + 0.4 * (high - low)]}
+    step = 10 if high - low < 30 else 20
+    scale = {  # with room for the labels
+        "range": [low - 0.04 * (high - low), high + 0.8 * (high - low)],
+        "tickvals": [tick for tick in range(-100, 100, step) if low <= tick <= high + step / 2],
+    }
     zero = {"zeroline": True, "zerolinecolor": theme.GREY, "zerolinewidth": 2}
     layout = _panels(table["method"].tolist(), titles, side="top", **scale, **zero)
     layout["yaxis"] |= {"showgrid": False}

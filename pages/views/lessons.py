@@ -116,7 +116,7 @@ def _patients() -> Shown:
     )
     table, said = leaks.shared_patients(views)
     caption = (
-        f":orange-badge[Synthetic] Each dot is one of {leaks.SHUFFLES} shuffles, and each bar their mean. "
+        f"**Synthetic.** Each dot is one of {leaks.SHUFFLES} shuffles, and each bar their mean. "
         "These views are more alike than real ones."
     )
     return Shown(said, plots.wrong_and_right(table), table, caption)

@@ -76,8 +76,14 @@ def stop() -> NoReturn:
 
 def context(cohort: Cohort, *more: str) -> None:
     """The line above a page's answer: whose data this is, and which class is the disease."""
-    badge = ":orange-badge[Synthetic] " if cohort.synthetic else ""
-    st.caption(badge + plain(" · ".join([describe(cohort), *more])))
+    provenance(" · ".join([describe(cohort), *more]), cohort.synthetic)
+
+
+def provenance(words: str, synthetic: bool) -> None:
+    if synthetic:  # a caption would fade the badge
+        st.markdown(f":orange-badge[Synthetic] :small[{plain(words)}]")
+    else:
+        st.caption(plain(words))
 
 
 def answer(sentence: str, detail: str = "", terms: str | None = None) -> None:

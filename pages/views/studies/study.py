@@ -134,12 +134,13 @@ def _on_rois(study: RoiStudy, practice: str, controls: DeltaGenerator) -> None:
         show_origin(runs[0])
     # Together, the columns are wider than a projector.
     shown = ranking.readable(found)
-    views = {"Fold by fold": "Method|folds|mean", "Gains and ranks": "Method|gain|rank"}
+    views = {"Fold by fold": "Method|folds", "Means": "Method|mean", "Gains and ranks": "Method|gain|rank"}
     _show_tabs(study, {name: partial(_show_table, shown.filter(regex=kept)) for name, kept in views.items()})
 
 
 def _show_table(table: pd.DataFrame) -> None:
     config = {name: st.column_config.TextColumn(help=help_) for name, help_ in _TOOLTIPS.items()}
+    config["Ours − published"] = st.column_config.TextColumn("Difference", help=_TOOLTIPS["Ours − published"])
     config["Method"] = st.column_config.TextColumn(width=240)  # left alone, it fits only the first rows
     st.dataframe(table, column_config=config, hide_index=True, height="content")
 
