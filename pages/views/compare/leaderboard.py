@@ -81,13 +81,7 @@ def _columns(results: Results, metric: str, more: bool) -> tuple[pd.Index, pa.Ta
         ]
         add(label, cells, f"Where the {METRICS[name].label} on new patients is likely to lie.")
 
-    add(
-        "Method",
-        rows["method"],
-        "The reducer, its feature count, and the classifier.",
-        width=280,
-        pinned=True,
-    )
+    add("Method", rows["method"], "The reducer, its feature count, and the classifier.", width=280)
     for name in METRICS if more else shown_with(metric):
         add_metric(name, name, METRICS[name].label, METRICS[name].help)
         if name in HEADLINE_METRICS and (more or name == metric):
