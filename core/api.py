@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from .analysis.compare import leaderboard as _leaderboard
+from .analysis.compare.curves import curve_table
 from .analysis.compare.exports import score_table, split_table
 from .analysis.compare.subgroups import grouping, subgroup_table
 from .analysis.compare.tuning import tuning_table
-from .analysis.stats.metrics import ranking_metric
 from .data import registry
 from .data.dataset import Dataset
 from .data.reading import Reading, SecondReading
@@ -34,6 +34,7 @@ __all__ = [
     "InputError",
     "Results",
     "compare",
+    "curves",
     "latex",
     "leaderboard",
     "load",
@@ -110,13 +111,9 @@ def _checked_data(
     return data
 
 
-def _metric(results: Results, asked: str | None) -> str:
-    return ranking_metric(asked or results.settings.metric, results.cohort.truth)
-
-
 def leaderboard(results: Results, metric: str | None = None) -> pd.DataFrame:
     """The table that `mammobench run --csv` writes, best first by `metric`, or else by the run's."""
-    return _leaderboard.leaderboard(results, _metric(results, metric)).reset_index(drop=True)
+    return _leaderboard.leaderboard(results, metric).reset_index(drop=True)
 
 
 @_taking(Settings)
@@ -137,6 +134,15 @@ def tuning(results: Results) -> pd.DataFrame:
     return tuning_table(results).reset_index(drop=True)
 
 
+def curves(results: Results, kind: str) -> pd.DataFrame:
+    """Every method's points on its "roc", "precision_recall", "calibration" or "decision" curve.
+
+    The last two need probabilities, so a method with margins has no rows there.
+    """
+    rows = _leaderboard.finished_rows(_leaderboard.leaderboard(results, ties=False, measures=()))
+    return curve_table(results, rows, kind).reset_index(drop=True)
+
+
 def subgroups(results: Results, by: str) -> pd.DataFrame:
     """A row for each combination and value of a column. `by="age:50,65"` cuts a numeric one there."""
     table = _leaderboard.leaderboard(results, ties=False)
@@ -146,12 +152,12 @@ def subgroups(results: Results, by: str) -> pd.DataFrame:
 def report(results: Results, path: str | Path, *, metric: str | None = None, by: str | None = None) -> None:
     """Writes one HTML file with the table, the figures, the data checks and a methods section."""
     split_by = grouping(results.cohort, by) if by else None
-    write_file(Path(path), to_html(results, _metric(results, metric), split_by).encode())
+    write_file(Path(path), to_html(results, metric, split_by).encode())
 
 
 def latex(results: Results, metric: str | None = None) -> str:
     """The leaderboard as a LaTeX table."""
-    metric = _metric(results, metric)
+    metric = _leaderboard.ranked_by(results, metric)
     return to_latex(results, _leaderboard.leaderboard(results, metric), metric)
 
 

@@ -25,6 +25,11 @@ def some(items: Iterable[object], most: int = 5) -> str:
     return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
 
 
+def listed(items: Iterable[str], last: str = "and") -> str:
+    words = list(items)
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
 def quoted(text: str) -> str:
     """A cell or a name in a message: on one line, and short."""
     shown = "".join(each if each.isprintable() else " " for each in text[:61])

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from mammobench.core.analysis.compare.headline import held_fixed
+from mammobench.core.analysis.compare.headline import held_fixed, predictors
+from mammobench.core.analysis.compare.leaderboard import ranked_by
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.pages.views.compare import tabs
 from mammobench.pages.views.compare.leaderboard import show_leaderboard
@@ -28,7 +29,7 @@ def compare(finish_request: Callable[[], Request]) -> None:
         show_scores(results)
         return
     top = st.container()
-    metric = choose_metric()
+    metric = choose_metric(ranked_by(results))
     table, view = board(results, metric), view_of(results, metric)
     with top:
         saved = ["saved results"] if results.origin else []
@@ -47,6 +48,7 @@ def compare(finish_request: Callable[[], Request]) -> None:
             "Export": lambda: tabs.show_exports(results, table, metric),
         }
         show.tabs(details, keys.COMPARE_TAB)
+    st.caption(show.plain(predictors(results)))
 
 
 with show.plain_errors():

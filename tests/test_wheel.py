@@ -50,7 +50,7 @@ def test_the_command_and_the_api_work_and_keep_out_of_the_package(installed, tmp
     said = output(
         site / "bin" / "mammobench", "run", "wdbc", "--reducers=none", "--classifiers=logistic", "--jobs=1"
     )
-    assert "finds 203 of 212 cancers" in said
+    assert "finds 203 of 212 cancers" in " ".join(said.split())
     code = "import mammobench as m; print(m.__file__, m.compare('wdbc', reducers='none').tp[0])"
     assert output(sys.executable, "-c", code).split() == [str(site / "mammobench" / "__init__.py"), "203"]
     assert len(list(tmp_path.rglob("results/cache.db"))) == 1
@@ -64,6 +64,6 @@ def test_the_dashboard_opens_a_shipped_comparison(browser, installed, tmp_path, 
     with serving(tmp_path, program=site / "bin" / "mammobench") as (_, address):
         page = browser.new_page()
         page.goto(f"{address}/?dataset=Saved:+CBIS-DDSM+masses")
-        expect(page.get_by_role("heading", level=3)).to_contain_text("of 784 cancers", timeout=60_000)
+        expect(page.get_by_test_id("stMain")).to_contain_text("of 784 malignant images", timeout=60_000)
         expect(page.locator(".js-plotly-plot")).to_contain_text("CNN", timeout=60_000)
         page.close()

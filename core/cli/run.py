@@ -8,12 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from mammobench.core.analysis.compare.exports import score_parts, split_table
-from mammobench.core.analysis.compare.headline import conditions, describe, headline
-from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, remarks
+from mammobench.core.analysis.compare.headline import conditions, describe, predictors
+from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, ranked_by, remarks
+from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
 from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
 from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tuning_table
-from mammobench.core.analysis.stats.metrics import METRICS, ranking_metric, shown_with
+from mammobench.core.analysis.compare.verdict import PROMISE, verdict
+from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.data.registry import load
@@ -30,7 +32,7 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.report.latex import to_latex
-from mammobench.core.report.table import as_text
+from mammobench.core.report.table import as_text, cells
 from mammobench.core.storage import check_writable, write_file
 from mammobench.core.words import plural, some
 from mammobench.core.workspace import Workspace
@@ -49,7 +51,6 @@ def run(args: Namespace) -> int:
         [Path(each).expanduser() for each in (args.dataset, args.external) if each], outputs.values()
     )
     experiment = _experiment(args)
-    metric = ranking_metric(args.metric, experiment.dataset.truth)
     by = _checked_request(experiment.dataset, outputs.keys(), args.by)
     with Workspace(args.jobs, args.scheduler) as workspace:
         manager = workspace.manager
@@ -59,7 +60,8 @@ def run(args: Namespace) -> int:
         job = manager.submit(plan)
         follow(manager, [job], plan.experiment.dataset.name)
         results = manager.results(job)
-    table = leaderboard(results, metric)
+    metric = ranked_by(results)
+    table = leaderboard(results, metric, measures=())
     for name, path in outputs.items():
         write_file(path, _content(name, results, table, metric, by))
     _print(results, table, metric, by)
@@ -97,7 +99,7 @@ def _content(
         case "scores":
             return csv_pieces(score_parts(results))
         case "subgroups" if by:
-            return to_csv(subgroup_table(results, table, by))
+            return to_csv(subgroup_table(results, leaderboard(results, metric), by))
         case "save":
             return saved.to_bytes(results)
         case "latex":
@@ -106,7 +108,7 @@ def _content(
             from mammobench.core.report.document import to_html
 
             return to_html(results, metric, by).encode()
-    return to_csv(table)
+    return to_csv(leaderboard(results, metric))
 
 
 def _check_outputs(sources: list[Path], outputs: Iterable[Path]) -> None:
@@ -137,7 +139,8 @@ def _work_done(job: Job) -> str:
 
 def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | None) -> None:
     cohort = results.cohort
-    print(f"{describe(cohort)}.")
+    print(f"{describe(cases_used(results))}.")
+    print(textwrap.fill(predictors(results), 100))
     for note in cohort.notes:
         say(note)
     for finding in findings_of(cohort) or ():
@@ -148,8 +151,8 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
     for protocol in results.splits:
         rows = table[table["protocol"] == protocol.label]
         print("\n" + ", ".join([protocol.label.capitalize(), *conditions(results)]))
-        if found := headline(rows, cohort, protocol, metric):
-            print(textwrap.fill(f"{found.answer} {found.lead}", 100), end="\n\n")
+        if found := verdict(rows, results, protocol, metric):
+            print(found.answer, textwrap.fill(found.lead, 100), sep="\n", end="\n\n")
         if cohort.has_outcomes:
             print(_ranking(rows[rows["status"] == "ok"], metric))
         if not (own := tuned.loc[rows.index.intersection(tuned.index, sort=False)]).empty:
@@ -182,18 +185,16 @@ def _ranking(rows: pd.DataFrame, metric: str) -> str:
     hidden = len(rows) - 1 - SHOWN_ROWS
     if hidden > 0:
         rows = pd.concat([rows.head(SHOWN_ROWS), rows.loc[[BASELINE]]])
-    has_rivals = len(rows) > 2  # one is the baseline
-    marks = (rows["tied_with_best"].fillna(False) & has_rivals).map({True: "* ", False: "  "})
-    shown = pd.DataFrame(
-        {
-            METRICS[name].label: [METRICS[name].show(value) for value in rows[name]]
-            for name in shown_with(metric)
-        },
-        index=list(marks + rows["method"]),
-    )
-    lines = [shown.to_string()]
-    if has_rivals:
-        lines.append("* the best, or cannot be told apart from it")
+    marked = rows["tied_with_best"].fillna(False) & (len(rows) > 2)  # one is the baseline
+    columns = {}
+    for name in shown_with(metric):
+        show = METRICS[name].show
+        columns[METRICS[name].label] = [show(value) for value in rows[name]]
+        if name == metric:
+            columns["95% interval"] = [cells(row, [name])[0].interval for row in rows.to_dict("records")]
+    lines = [pd.DataFrame(columns, list(marked.map({True: "* ", False: "  "}) + rows["method"])).to_string()]
+    if marked.any():
+        lines.append(f"* These could be the best: {PROMISE}.")
     if hidden > 0:
         lines.append(f"{plural(hidden, 'more row')} not shown; --csv FILE writes them all.")
     return "\n".join(lines)

@@ -123,14 +123,15 @@ def _join(first: Dataset, second: Dataset) -> Joined:
         feature_names=first.feature_names,
         categories=first.categories,
         headings=first.headings,
+        left_out=first.left_out,
         attributes={
             name: np.concatenate([np.full(start, np.nan if cells.dtype == float else "", cells.dtype), cells])
             for name, cells in second.attributes.items()
         },
         salt=first.salt + second.salt,
         findings=tuple(
-            Concern(found.check, f"{each.label}: {found.summary}", found.advice)
-            for each in (first, second)
+            replace(found, summary=f"{each.label}: {found.summary}", cases=tuple(n + at for n in found.cases))
+            for each, at in ((first, 0), (second, start))
             if each.has_outcomes
             for found in run_checks(each)
         ),

@@ -22,6 +22,7 @@ from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 from mammobench.core.storage import SHIPPED_COMPARISONS, Area
+from mammobench.core.words import plural
 
 from .combinations import Combination
 from .command import command_for, portable
@@ -65,8 +66,9 @@ def origin_of(results: Results) -> dict[str, Any]:
     return {
         "date": datetime.now(UTC).date().isoformat(),
         "command": command_for(results.cohort, results.settings),
+        "predictors": list(getattr(results.cohort, "feature_names", ())),
         "digest": getattr(results.cohort, "content_digest", ""),
-        "machine": f"{platform.system()} {platform.machine()}, cores used: {cores()}",
+        "machine": f"{platform.system()} {platform.machine()}, {plural(cores(), 'core')}",
         "versions": {"python": platform.python_version()}
         | {name: library_version(name) for name in libraries},
     }

@@ -17,7 +17,7 @@ _NO_VALUE = {"pending": "…", "failed": "failed", "skipped": "–", "ok": "–"
 
 
 def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
-    """Of `analysis.views.grid`. The best has a star, and those that cannot be told from it are bold."""
+    """Of `analysis.views.grid`. The best has a star, and all that could be the best are bold."""
     rows, columns = list(dict.fromkeys(grid["row"])), list(dict.fromkeys(grid["column"]))
     values = np.full((len(rows), len(columns)), np.nan)
     labels, hovers = np.full((2, *values.shape), "", dtype=object)

@@ -1,45 +1,46 @@
 """The report: one HTML file that holds all it needs, Plotly included, and fetches nothing."""
 
-import json
 import shlex
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePath
-from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from mammobench.core.analysis.compare import views
-from mammobench.core.analysis.compare.headline import Headline, conditions, describe, headline
-from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard, remarks
+from mammobench.core.analysis.compare.headline import Headline, conditions, describe, predictors
+from mammobench.core.analysis.compare.leaderboard import (
+    BASELINE,
+    finished_rows,
+    leaderboard,
+    ranked_by,
+    remarks,
+)
+from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
-from mammobench.core.analysis.compare.subgroups import Grouping, subgroup_headline, subgroup_table
-from mammobench.core.analysis.stats.metrics import METRICS, drawn_for
-from mammobench.core.data.dataset import Cohort
-from mammobench.core.data.second_file import findings_of
+from mammobench.core.analysis.compare.subgroups import (
+    ALL,
+    FEWEST_PATIENTS,
+    Grouping,
+    subgroup_headline,
+    subgroup_table,
+)
+from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
+from mammobench.core.analysis.stats.calibration import CALIBRATION
+from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.saved import origin_of
 from mammobench.core.engine.splits import Protocol
-from mammobench.core.plots.comparison import CAPTION, forest, heat_map, roc_curves
+from mammobench.core.plots.comparison import CAPTION, forest
+from mammobench.core.words import plural
 
+from . import about_data
+from .figures import Exhibit, clinical_figures, leading, ranking_figures
 from .methods import paragraphs
 from .table import PrintedRow, caption, cells, headings, ranked_rows
 
-CURVES = 5
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    name: str
-    caption: str
-    figure: go.Figure
-
-    @property
-    def spec(self) -> dict[str, Any]:
-        return json.loads(self.figure.to_json())
+CLINICAL = ("ap", "brier", *CALIBRATION)
 
 
 @dataclass(frozen=True)
@@ -62,25 +63,32 @@ class Section:
     rows: list[PrintedRow]
     remarks: list[tuple[str, str, str]]  # the status, the methods and the reason
     figures: list[Exhibit]
+    clinical_figures: list[Exhibit]
+    clinical_rows: list[PrintedRow]
     subgroups: Subgroups | None
 
 
 def to_html(
-    results: Results, metric: str = "accuracy", by: Grouping | None = None, of: int | None = None
+    results: Results, metric: str | None = None, by: Grouping | None = None, of: int | None = None
 ) -> str:
     """With `by`, it also shows a method in each subgroup: the best, or that at place `of` in the results."""
     require_outcomes(results.cohort, "A report")
-    table, origin, cohort = leaderboard(results, metric), origin_of(results), results.cohort
-    options = ["--metric", metric] * (metric != "accuracy") + ([f"--by={by.spelled}"] if by else [])
+    metric, origin, cohort = ranked_by(results, metric), origin_of(results), results.cohort
+    table = leaderboard(results, metric, measures=CLINICAL)
+    # In a tuned run, another metric would choose other parameters.
+    options = ["--metric", metric] * (metric != ranked_by(results) and not results.settings.tune)
+    options += [f"--by={by.spelled}"] if by else []
     return _template().render(
         cohort=cohort,
-        context=" · ".join([describe(cohort), *conditions(results)]),
+        context=" · ".join([describe(cases_used(results)), *conditions(results)]),
         sections=[_section(results, table, protocol, metric, by, of) for protocol in results.splits],
-        headings=headings(metric),
+        ranked_headings=headings(shown_with(metric)),
+        clinical_headings=headings(CLINICAL),
         unfinished=(table["status"] == "pending").any(),
-        findings=findings_of(cohort),
+        checks=about_data.checks(cohort),
         overlap=overlap(results),
-        notes=[_without_folders(note, cohort) for note in cohort.notes],
+        predictors=predictors(results, about_data.MOST_COLUMNS),
+        reading=about_data.reading(cohort),
         methods=paragraphs(results, metric, origin),
         origin=origin,
         command=f"{origin['command']} {shlex.join(options)}".strip(),
@@ -96,12 +104,6 @@ def _template() -> Template:
     ).get_template("report.html")
 
 
-def _without_folders(note: str, cohort: Cohort) -> str:
-    for file in cohort.files:
-        note = note.replace(file.name, PurePath(file.name).name)
-    return note
-
-
 def _section(
     results: Results,
     table: pd.DataFrame,
@@ -114,46 +116,43 @@ def _section(
     split_up = table.loc[[of]] if of in finished_rows(table).index else table
     return Section(
         protocol.label,
-        headline(table, results.cohort, protocol, metric),
-        caption(results, protocol, metric),
+        verdict(table, results, protocol, metric),
+        f"{caption(results, protocol, metric)} {key_to_marks(table) * (len(finished_rows(table)) > 1)}",
         ranked_rows(table, metric),
         [(status, ", ".join(methods), note) for status, methods, note in remarks(table)],
-        _figures(results, table, metric),
+        ranking_figures(results, table, metric),
+        clinical_figures(results, table),
+        _probabilities(table),
         _subgroups(results, split_up, metric, by) if by and results.finished(protocol) else None,
     )
 
 
 def _subgroups(results: Results, table: pd.DataFrame, metric: str, by: Grouping) -> Subgroups:
-    rows, shown = subgroup_table(results, table.head(1), by), drawn_for(metric)
+    rows = subgroup_table(results, table.head(1).drop(columns=list({*CLINICAL} - {metric})), by)
+    # The name of a tiny subgroup is as good as one case's value, or her id.
+    tiny = (rows["patients"] < FEWEST_PATIENTS) & (rows["subgroup"] != ALL)
+    rows, hidden = rows[~tiny], int(tiny.sum())
     whose = f"{table.iloc[0]['method']} in each subgroup of “{by.column}”"
     return Subgroups(
         by.column,
-        subgroup_headline(rows, shown),
-        Exhibit("subgroups", f"{METRICS[shown].label} of {whose}. {CAPTION}", forest(rows, shown)),
+        subgroup_headline(rows, metric),
+        Exhibit("subgroups", f"{METRICS[metric].label} of {whose}. {CAPTION}", forest(rows, metric)),
         f"{'Synthetic data. ' * results.cohort.synthetic}{whose}, from the same held-out scores, "
         "with 95% intervals in brackets.",
         [
-            PrintedRow(f"{row['subgroup']} (n = {row['cases']:,})", cells(row, metric))
+            PrintedRow(f"{row['subgroup']} (n = {row['cases']:,})", cells(row, shown_with(metric)))
             for row in rows.to_dict("records")
         ],
-        [f"{row['subgroup']}: {row['note']}" for row in rows.to_dict("records") if row["note"]],
+        [f"{row['subgroup']}: {row['note']}" for row in rows.to_dict("records") if row["note"]]
+        + [f"Not shown: {plural(hidden, 'subgroup')} of under {FEWEST_PATIENTS} patients."] * bool(hidden),
     )
 
 
-def _figures(results: Results, table: pd.DataFrame, metric: str) -> list[Exhibit]:
-    figures, positive = [], f"The positive class is “{results.cohort.positive}”."
-    finished = finished_rows(table)
-    if len(finished) > 1:
-        words = f"{METRICS[metric].label} of each reducer (rows) with each classifier (columns)."
-        key = "★ is the best; bold cannot be told apart from it."
-        grid = views.grid(results, table, metric)
-        figures.append(Exhibit("heat-map", f"{words} {key} {positive}", heat_map(grid, metric)))
-    if len(leading := finished[finished["auc"].notna()].head(CURVES)):
-        zoom = bool(leading["auc"].max() > 0.95)
-        which = "every method" if len(leading) == len(finished) else f"the {len(leading)} leading methods"
-        words = f"ROC curves of {which}{', top-left corner only' * zoom}."
-        if len(results.outcomes[leading.index[0]].fits) > 1:
-            words += " Each averages its splits' curves, so its area is the AUC in the table."
-        curves = views.roc_table(results, leading)
-        figures.append(Exhibit("roc-curves", f"{words} {positive}", roc_curves(curves, zoom)))
-    return figures
+def _probabilities(table: pd.DataFrame) -> list[PrintedRow]:
+    """The baseline, and the methods whose curves are drawn."""
+    drawn = table.index.isin([*leading(table, "ap").index, *leading(table, "brier").index])
+    rows = pd.concat([table.loc[[BASELINE]], table[drawn]]).to_dict("index")
+    return [
+        PrintedRow(row["method"], cells(row, CLINICAL), baseline=place == BASELINE)
+        for place, row in rows.items()
+    ]

@@ -2,7 +2,10 @@
 
 import pandas as pd
 
+from mammobench.core.analysis.compare.headline import predictors
 from mammobench.core.analysis.compare.second_file import require_outcomes
+from mammobench.core.analysis.compare.verdict import PROMISE
+from mammobench.core.analysis.stats.metrics import shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.words import plural
 
@@ -30,10 +33,12 @@ def to_latex(results: Results, table: pd.DataFrame, metric: str) -> str:
         part = table[table["protocol"] == protocol.label]
         rows, words = ranked_rows(part, metric), caption(results, protocol, metric)
         if any(row.best for row in rows):
-            words += " Bold: the best, and those that cannot be told apart from it."
+            words += f" Those in bold could be the best: {PROMISE}."
         if absent := int((part["status"] != "ok").sum()):
             words += f" Not shown: {plural(absent, 'combination')} without a result."
-        parts.append(_table(rows, headings(metric), escape(words)))
+        parts.append(
+            _table(rows, headings(shown_with(metric)), escape(f"{words} {predictors(results, 12)}".strip()))
+        )
     return "\n".join(parts) + "\n"
 
 
@@ -60,5 +65,7 @@ def _line(row: PrintedRow) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    value = escape(cell.value.replace("-", "−")).replace("−", "$-$")
-    return rf"{value} {{\scriptsize ({escape(cell.interval)})}}" if cell.interval else value
+    value, interval = (
+        escape(each.replace("-", "−")).replace("−", "$-$") for each in (cell.value, cell.interval)
+    )
+    return rf"{value} {{\scriptsize ({interval})}}" if interval else value

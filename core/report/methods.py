@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
+from mammobench.core.analysis.compare.headline import case_noun, copies, named_patients
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
@@ -12,7 +11,7 @@ from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
-from mammobench.core.words import plural, spell
+from mammobench.core.words import listed, plural, spell
 
 
 def paragraphs(results: Results, metric: str, origin: Mapping[str, Any]) -> list[str]:
@@ -27,9 +26,9 @@ def paragraphs(results: Results, metric: str, origin: Mapping[str, Any]) -> list
 
 def _data(cohort: Cohort) -> list[str]:
     def holds(part: slice) -> str:
-        truth, patients = cohort.truth[part], len(np.unique(cohort.patients[part]))
-        noun = "synthetic " * cohort.synthetic + ("case" if cohort.kind == "table" else "image")
-        whose = f" of {plural(patients, 'patient')}" if patients < len(truth) else ""
+        truth, patients = cohort.truth[part], named_patients(cohort, part)
+        noun = "synthetic " * cohort.synthetic + case_noun(cohort)
+        whose = f" of {plural(patients, 'patient')}" if 0 < patients < len(truth) else ""
         return (
             f"{plural(len(truth), noun)}{whose}, {int(truth.sum()):,} labelled “{cohort.positive}” and "
             f"{int((truth == 0).sum()):,} “{cohort.negative}”"
@@ -131,8 +130,13 @@ def _statistics(results: Results, metric: str) -> list[str]:
     if resampled:
         sentences.append(
             "Accuracy, sensitivity and specificity were computed from the counts pooled over the test sets, "
-            "and the area under the ROC curve (AUC) as the mean of the test sets' AUCs."
+            "and the area under the ROC curve (AUC) and the average precision as their means over "
+            "the test sets."
         )
+    sentences.append(
+        "The calibration slope came from a logistic regression of the outcome on the predicted log-odds, and "
+        "the intercept from one with that slope fixed at 1."
+    )
     widened = ", and widened by factors calibrated by simulation because the splits share training data"
     sentences.append(
         "The 95% intervals are Wilson intervals at an effective sample size estimated from the variance "
@@ -140,9 +144,10 @@ def _statistics(results: Results, metric: str) -> list[str]:
     )
     if any(len(results.finished(protocol)) > 1 for protocol in protocols):
         sentences += [
-            f"Methods were ranked by {METRICS[metric].in_sentence}. One was held to be indistinguishable "
-            "from the best unless the gap exceeded a 95% margin that is simultaneous over all pairs "
-            f"(max-T, {RESAMPLES:,} bootstrap resamples of patients).",
+            f"Methods were ranked by {METRICS[metric].in_sentence}. The marked methods form a 95% confidence "
+            "set for the best one (Hsu's multiple comparisons with the best, "
+            f"{RESAMPLES:,} bootstrap resamples of patients). None was marked unless one beat the "
+            "baseline in a test that allows for their number.",
             "The intervals do not allow for picking the best; its expected performance was estimated by "
             "bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis, 2018).",
         ]
@@ -168,13 +173,8 @@ def _software(results: Results, origin: Mapping[str, Any]) -> list[str]:
     return sentences
 
 
-def listed(items: Iterable[str], last: str = "and") -> str:
-    words = list(items)
-    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
 def validation(results: Results) -> list[str]:
-    return _external(results) if results.cohort.has_own_split else [_scheme(results), _grouping(results)]
+    return _external(results) if results.cohort.has_own_split else [_scheme(results), *_grouping(results)]
 
 
 def _scheme(results: Results) -> str:
@@ -203,14 +203,20 @@ def _unit(results: Results) -> str:
     return "patient" if results.cohort.has_repeated_patients and results.settings.groups else "case"
 
 
-def _grouping(results: Results) -> str:
-    if results.cohort.groups is None:
-        return "Patients were not identified, so every case was treated as independent."
-    if not results.cohort.has_repeated_patients:
-        return "Each patient contributed one case."
-    if results.settings.groups:
-        return "All cases of a patient were kept on the same side of every split."
-    return "Cases of one patient could fall on both sides of a split, which can inflate performance."
+def _grouping(results: Results) -> list[str]:
+    cohort, apart = results.cohort, results.settings.groups
+    if cohort.groups is None:
+        patients = "Patients were not identified, so cases were treated as independent."
+    elif named_patients(cohort, slice(None)) == len(cohort):
+        patients = "Each patient contributed one case."
+    elif apart:
+        patients = "All cases of a patient were kept on the same side of every split."
+    else:
+        patients = "Cases of one patient could fall on both sides of a split, which can inflate performance."
+    if not (count := copies(cohort)):
+        return [patients]
+    fate = "kept on the same side of every split as" if apart else "not kept with"
+    return [patients, f"Copies ({plural(count, case_noun(cohort))}) were {fate} their originals."]
 
 
 def _external(results: Results) -> list[str]:

@@ -1,13 +1,15 @@
 """The leaderboard as a paper prints it, whatever the markup."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import conditions, describe
-from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
-from mammobench.core.analysis.stats.metrics import METRICS, shown_with
+from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows, starred
+from mammobench.core.analysis.compare.narrow import cases_used
+from mammobench.core.analysis.stats.metrics import MEASURES, METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
 
@@ -23,24 +25,26 @@ class PrintedRow:
     label: str
     cells: list[Cell]
     best: bool = False
-    tied: bool = False  # is the best, or cannot be told apart from it
+    tied: bool = False  # could be the best
     baseline: bool = False
 
 
-def headings(metric: str) -> list[str]:
-    return [METRICS[name].label + ", %" * METRICS[name].share for name in shown_with(metric)]
+def headings(names: Iterable[str]) -> list[str]:
+    return [MEASURES[name].label + ", %" * (name in METRICS and METRICS[name].share) for name in names]
 
 
-def cells(row: Any, metric: str) -> list[Cell]:
+def cells(row: Any, names: Iterable[str]) -> list[Cell]:
     def number(name: str, value: float) -> str:
-        return METRICS[name].show(value).removesuffix("%")
+        return MEASURES[name].show(value).removesuffix("%")
 
     def cell(name: str) -> Cell:
         low, high = row.get(f"{name}_low"), row.get(f"{name}_high")
-        known = pd.notna(low) and low < high
-        return Cell(number(name, row[name]), f"{number(name, low)}–{number(name, high)}" if known else "")
+        if pd.isna(low) or low == high:
+            return Cell(number(name, row[name]), "")
+        dash = " to " if low < 0 else "–"
+        return Cell(number(name, row[name]), f"{number(name, low)}{dash}{number(name, high)}")
 
-    return [cell(name) for name in shown_with(metric)]
+    return [cell(name) for name in names]
 
 
 def as_text(subgroups: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -49,24 +53,29 @@ def as_text(subgroups: pd.DataFrame, metric: str) -> pd.DataFrame:
         [
             row["cases"],
             row["positives"],
-            *(each.value + f" ({each.interval})" * bool(each.interval) for each in cells(row, metric)),
+            *(
+                each.value + f" ({each.interval})" * bool(each.interval)
+                for each in cells(row, shown_with(metric))
+            ),
         ]
         for row in subgroups.to_dict("records")
     ]
     return pd.DataFrame(
-        lines, pd.Index(subgroups["subgroup"], name="Subgroup"), ["Cases", "Positive", *headings(metric)]
+        lines,
+        pd.Index(subgroups["subgroup"], name="Subgroup"),
+        ["Cases", "Positive", *headings(shown_with(metric))],
     )
 
 
 def ranked_rows(table: pd.DataFrame, metric: str) -> list[PrintedRow]:
     """Of one protocol's leaderboard. The baseline goes first, so that a long table does not bury it."""
-    methods = finished_rows(table).to_dict("records")
+    methods = finished_rows(table.assign(starred=starred(table))).to_dict("records")
     baseline, several = table.loc[BASELINE], len(methods) > 1
-    return [PrintedRow(baseline["method"], cells(baseline, metric), baseline=True)] + [
+    return [PrintedRow(baseline["method"], cells(baseline, shown_with(metric)), baseline=True)] + [
         PrintedRow(
             row["method"],
-            cells(row, metric),
-            best=several and pd.notna(row["expected_of_best"]),
+            cells(row, shown_with(metric)),
+            best=several and row["starred"],
             tied=several and row["tied_with_best"] is True,
         )
         for row in methods
@@ -78,6 +87,6 @@ def caption(results: Results, protocol: Protocol, metric: str) -> str:
     synthetic = "Synthetic data. " * results.cohort.synthetic
     setting = ", ".join([protocol.label, *conditions(results)])
     return (
-        f"{synthetic}{describe(results.cohort)}; {setting}. "
+        f"{synthetic}{describe(cases_used(results))}; {setting}. "
         f"Methods are ranked by {METRICS[metric].in_sentence}, with 95% intervals in brackets."
     )

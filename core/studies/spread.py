@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.gather import gather, majority
+from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.stats.metric_kinds import Counts, FromCounts, split_counts
 from mammobench.core.analysis.stats.metrics import METRICS, rate, value
 from mammobench.core.engine.results import Outcome, Results
@@ -35,7 +35,7 @@ def per_split(results: Results, outcome: Outcome, measure: str) -> np.ndarray:
 
 
 def baseline(results: Results, protocol: Protocol, metric: str) -> float:
-    return value(majority(gather(results, protocol, [])), metric).item()
+    return value(gather(results, protocol, []).baseline(), metric).item()
 
 
 def spread(values: np.ndarray) -> dict[str, float]:

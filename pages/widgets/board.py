@@ -8,7 +8,7 @@ import streamlit as st
 from mammobench.core.analysis.compare import names
 from mammobench.core.analysis.compare.leaderboard import leaderboard, remarks
 from mammobench.core.analysis.compare.sweep import Axis, sweep_table
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, MEASURES, METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.core.words import some
@@ -21,9 +21,9 @@ NOTHING_RAN = "None of these methods could run.", "The reasons are below. Choose
 
 
 @remembered
-def board(results: Results, metric: str) -> pd.DataFrame:
-    """The leaderboard, shared by all visitors: do not change it."""
-    return leaderboard(results, metric)
+def board(results: Results, metric: str, whole: bool = False) -> pd.DataFrame:
+    """The leaderboard, shared by all visitors: do not change it. Few views need it `whole`."""
+    return leaderboard(results, metric, measures=MEASURES if whole else ())
 
 
 @remembered
@@ -31,17 +31,39 @@ def swept(results: Results, axes: tuple[Axis, ...]) -> pd.DataFrame:
     return sweep_table(results, axes)
 
 
-def choose_metric(options: Sequence[str] = tuple(METRICS), key: str = keys.METRIC) -> str:
-    return st.segmented_control(
-        "Metric",
-        options,
-        default="accuracy",
-        required=True,
-        format_func=lambda metric: METRICS[metric].label,
-        key=key,
-        label_visibility="collapsed",
-        **keys.KEPT,
-    )
+def choose_metric(usual: str, key: str = keys.METRIC, offered: Sequence[str] = tuple(METRICS)) -> str:
+    """Buttons for the headline metrics, and a menu of the rest. Until one is chosen, it follows `usual`."""
+    state, menu = st.session_state, f"more {key}"
+    last_usual, state[f"usual {key}"] = state.get(f"usual {key}", usual), usual
+    if usual != last_usual and state.get(key) == last_usual:
+        state[key] = usual
+    rest = [name for name in offered if name not in HEADLINE_METRICS]
+    chosen = [name for name in rest if name == state.get(key) or _label(name) == st.query_params.get(key)]
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        metric = st.segmented_control(
+            "Metric",
+            [*HEADLINE_METRICS, *chosen],
+            default=usual,
+            required=True,
+            format_func=_label,
+            key=key,
+            label_visibility="collapsed",
+            **keys.KEPT,
+        )
+        if rest:
+            st.menu_button(
+                "More metrics",
+                rest,
+                format_func=_label,
+                key=menu,
+                type="tertiary",
+                on_click=lambda: state.update({key: state[menu]}),
+            )
+    return metric
+
+
+def _label(metric: str) -> str:
+    return METRICS[metric].label
 
 
 def method_choices(results: Results) -> dict[str, int]:

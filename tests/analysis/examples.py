@@ -52,7 +52,7 @@ def shuffled(held_out) -> HeldOut:
 
 def swapped(held_out) -> HeldOut:
     """The other class as the disease."""
-    return replace(held_out, truth=~held_out.truth, scores=-held_out.scores, predicted=~held_out.predicted)
+    return replace(held_out, truth=~held_out.truth, scores=1 - held_out.scores, predicted=~held_out.predicted)
 
 
 def repeated(held_out, times) -> HeldOut:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.coverage import DESIGNS, NOISE, STRONG, WEAK, comparisons, coverage
@@ -50,12 +50,15 @@ def test_the_simulated_models_and_their_truth_are_scikit_learns(learner, model):
     x = rng.normal(size=(len(sick), 3)) + 0.8 * sick[:, None]
     model.fit(x[:60], sick[:60])
     train = (np.arange(100) < 60).astype(int)[None]
-    scores, *truth = LEARNERS[learner](x[None, :100], sick[:100], train, np.array([0.8]), rng)
+    scores, *truth = LEARNERS[learner](x[None, :100], sick[:100], train, np.array([0.8]), 1 / 3, rng)
     calls = model.predict(x)
-    assert ((scores[0, 0] > 0) == calls[:100]).all()
+    assert ((scores[0, 0] > 0.5) == calls[:100]).all()
     measured = [
         calls[sick].mean(),
         1 - calls[~sick].mean(),
-        roc_auc_score(sick, model.predict_proba(x)[:, 1]),
+        *(
+            each(sick, model.predict_proba(x)[:, 1])
+            for each in (roc_auc_score, average_precision_score, brier_score_loss)
+        ),
     ]
     assert_allclose(np.ravel(truth), measured, atol=0.01 if learner == "lda" else 0.05)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import binomtest, rankdata
 
 from mammobench.core.analysis.stats.intervals import Z
-from mammobench.core.analysis.stats.metrics import intervals, measured
+from mammobench.core.analysis.stats.metrics import METRICS, intervals, measured
 from tests.analysis import examples
 from tests.analysis.examples import awkward, from_scores, take_methods, with_errors
 
@@ -45,7 +45,8 @@ def test_copies_of_a_patients_case_add_nothing(held_out):
         held_out.truth.repeat(4), held_out.scores.repeat(4), patient=held_out.patient.repeat(4)
     )
     for metric, bounds in intervals(held_out).items():
-        assert_allclose(intervals(copied)[metric], bounds)
+        # The small bias of the average precision is counted in cases.
+        assert_allclose(intervals(copied)[metric], bounds, rtol=0.003 if metric == "ap" else 1e-7)
 
 
 @given(awkward)
@@ -53,7 +54,13 @@ def test_intervals_hold_the_estimate_and_have_width(held_out):
     for metric, (low, high) in intervals(held_out).items():
         estimate = measured(held_out)[metric]
         assert_array_equal(np.isnan([low, high]), np.isnan([estimate, estimate]))
-        sound = (low >= 0) & (low <= estimate) & (estimate <= high) & (high <= 1) & (high - low > 0.01)
+        sound = (
+            (low >= METRICS[metric].bounds[0])
+            & (low <= estimate)
+            & (estimate <= high)
+            & (high <= 1)
+            & (high - low > 0.01)
+        )
         assert (sound | np.isnan(estimate)).all()
 
 
@@ -61,13 +68,15 @@ def test_intervals_hold_the_estimate_and_have_width(held_out):
 def test_row_order_class_names_and_other_methods_change_nothing(held_out):
     alone, shuffled = intervals(take_methods(held_out, [1])), intervals(examples.shuffled(held_out))
     swapped = intervals(examples.swapped(held_out))
-    swapped["sensitivity"], swapped["specificity"] = swapped["specificity"], swapped["sensitivity"]
+    for one, other in (("sensitivity", "specificity"), ("ppv", "npv")):
+        swapped[one], swapped[other] = swapped[other], swapped[one]
     for metric, bounds in intervals(held_out).items():
         assert_array_equal(alone[metric], np.array(bounds)[:, [1]])
         assert_allclose(shuffled[metric], bounds, atol=1e-12)
-        assert_allclose(swapped[metric], bounds, atol=1e-12)
+        if metric not in ("f1", "ap"):  # these ignore true negatives
+            assert_allclose(swapped[metric], bounds, atol=1e-12)
 
 
 def test_empty_input(held_out):
     assert np.isnan(list(intervals(examples.empty()).values())).all()
-    assert np.shape(list(intervals(take_methods(held_out, [])).values())) == (4, 2, 0)
+    assert np.shape(list(intervals(take_methods(held_out, [])).values())) == (len(METRICS), 2, 0)

@@ -81,7 +81,7 @@ def test_row_order_repeats_and_other_methods_change_nothing(held_out):
 @given(awkward)
 def test_swapping_the_classes_mirrors_the_metrics(held_out):
     found, mirrored = measured(held_out), measured(swapped(held_out))
-    for metric in METRICS.keys() - {"f1"}:  # F1 ignores true negatives, so it has no mirror
+    for metric in METRICS.keys() - {"f1", "ap"}:  # these ignore true negatives, so they have no mirror
         assert_allclose(mirrored[MIRRORS.get(metric, metric)], found[metric], atol=1e-12)
 
 

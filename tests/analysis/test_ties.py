@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from numpy.testing import assert_array_equal
+from threadpoolctl import threadpool_limits
 
+from benchmarks.simulation import Setting, simulate
 from mammobench.core.analysis.stats.metrics import METRICS, value
-from mammobench.core.analysis.stats.resampling import lead
+from mammobench.core.analysis.stats.resampling import beats_baseline, lead
 from tests.analysis.examples import awkward, empty, from_scores, repeated, shuffled, take_methods, with_errors
 
 
@@ -50,7 +54,8 @@ def test_the_best_is_tied_and_an_undefined_method_is_not(metric, held_out):
         assert np.isnan(found).all()
     else:
         assert result.tied[result.best]
-        assert -1 <= result.expected <= found[result.best] == np.nanmax(found)
+        sign = METRICS[metric].sign
+        assert -1 <= sign * result.expected <= sign * found[result.best] == np.nanmax(sign * found)
         assert lead(held_out, metric).expected == result.expected
 
 
@@ -61,3 +66,27 @@ def test_empty_input(metric):
         assert result.best is None
         assert not result.tied.any()
         assert np.isnan(result.expected)
+
+
+def test_a_lead_over_the_baseline_must_be_larger_for_the_best_of_many():
+    random, cases = np.random.default_rng(0), np.arange(400)
+    many = with_errors(400, range(165), *(random.permutation(cases)[:200] for _ in range(60)))
+    many = replace(many, scheme="external")
+    one = take_methods(many, [0])
+    assert beats_baseline(one, one.baseline(), "accuracy").tolist() == [True]
+    assert not beats_baseline(many, many.baseline(), "accuracy").any()
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_by_any_metric_a_good_method_beats_the_baseline_and_a_coin_does_not(metric):
+    held_out = with_errors(400, range(20), range(200))
+    assert beats_baseline(held_out, held_out.baseline(), metric).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("metric", ["auc", "ap", "brier"])
+def test_the_number_of_threads_changes_no_digit(metric):
+    held_out, found = simulate(Setting(methods=40, patients=700), np.random.default_rng(0))[0], []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            found.append(lead(held_out, metric).expected)
+    assert found[0] == found[1]

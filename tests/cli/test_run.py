@@ -37,7 +37,8 @@ def run(tmp_path, monkeypatch, capsys):
 def test_the_files_and_the_api_give_the_same_table(run, empty_cache, tmp_path):
     line = "run wdbc --reducers none,pca --classifiers logistic,cnn --features 2-3 --set logistic.C=0.1,1"
     said = run(f"{line} --csv table.csv --scores scores.csv --splits splits.csv --save all.mammobench")
-    assert "Logistic regression (C 1) finds 203 of 212 cancers, with 3 false alarms" in said
+    assert "Logistic regression (C 1) has the highest accuracy, 97.9%, " in said
+    assert "Logistic regression (C 1) finds 203 of 212 cancers, with 3 false alarms" in " ".join(said.split())
     assert "Fitted 30 classifiers and 5 reducers; 0 fits came from the store." in said
     assert "Fitted 0 classifiers and 0 reducers; 30 fits came from the store." in run(line)
 

@@ -12,7 +12,9 @@ SMALL = {"reducers": ["No reducer", "PCA"], "classifiers": ["Logistic regression
 
 def test_answer_heat_map_and_leaderboard_agree(open_page):
     page = open_page("compare", **SMALL)
-    assert page.answer.startswith("Logistic regression finds 203 of 212 cancers, with 3 false alarms")
+    assert page.answer.startswith("Logistic regression has the highest accuracy, 97.9%, though any of ")
+    assert "Logistic regression finds 203 of 212 cancers, with 3 false alarms." in page.text
+    assert "The 30 predictors are 'mean radius', " in page.text
     assert "212 malignant (the positive class)" in page.text
     assert page.traces()[0]["z"][0] == pytest.approx([557 / 569, 543 / 569])
     rows = page.app.dataframe[0].value.set_index("Method")
@@ -28,7 +30,7 @@ def test_the_controls_change_the_experiment(open_page):
     assert page.traces()[0]["z"][0][0] == pytest.approx(507 / 569)
     page.app.segmented_control("split").set_value("Hold-out")
     assert "hold-out 30%" in page.settle().text
-    assert "% of cancers, with false alarms in" in page.answer
+    assert "% of cancers, with false alarms in" in page.text
 
 
 def test_roc_curves_enclose_the_leaderboards_auc(open_page):
@@ -51,7 +53,7 @@ def test_head_to_head_lists_the_disagreements(open_page):
 def test_an_impossible_combination_shows_its_reason(open_page):
     page = open_page("compare", reducers="RFE", classifiers=["LDA", "kNN"], **{"rfe.ranker": "classifier"})
     assert "kNN cannot rank features for RFE" in page.text
-    assert page.answer.startswith("RFE (5) + LDA finds")
+    assert page.answer.startswith("RFE (5) + LDA has an accuracy of")
 
 
 def test_no_classifier_says_what_to_do(open_page):
@@ -61,7 +63,7 @@ def test_no_classifier_says_what_to_do(open_page):
 def test_long_work_waits_for_run_and_can_be_cancelled(open_page, monkeypatch):
     monkeypatch.setattr("mammobench.core.workspace.AUTO_SECONDS", 2)
     page = open_page("compare", reducers="No reducer", classifiers=["LDA", "Random forest"], repeats="40")
-    assert page.answer.startswith("So far: LDA finds")  # the cheap row did not wait
+    assert page.answer.startswith("So far: LDA has")  # the cheap row did not wait
     assert page.app.button("run watch").label.startswith("Run (about ")
     page.app.button("run watch").click().run()
     page.app.button("cancel watch").click().run()
@@ -92,8 +94,8 @@ def test_the_next_stop_of_a_moved_parameter_is_computed_too(open_page):
 def test_equal_scores_share_the_lead(open_page):
     # All 30 components are only a rotation, which changes none of LDA's answers.
     page = open_page("compare", reducers=["No reducer", "PCA", "RFE"], classifiers="LDA", features="30")
-    assert page.answer.endswith("but none of the other 2 methods can be told apart from it.")
-    assert "It shares the highest accuracy, 95.4% (" in page.text
+    assert page.answer.endswith("though any of the 3 methods could be the best.")
+    assert "shares the highest accuracy, 95.4%, " in page.answer
 
 
 def test_a_method_without_the_metric_is_not_called_behind(open_page):
@@ -109,3 +111,13 @@ def test_when_all_is_skipped_the_answer_says_so(open_page, name, prefix):
     page = open_page(name, **methods)
     assert page.answer == "None of these methods could run."
     assert "kNN cannot rank features for RFE" in page.text
+
+
+def test_the_other_metrics_wait_in_a_menu_and_a_link_can_name_one(open_page):
+    control = open_page("compare", **SMALL).app.segmented_control("metric")
+    assert control.options == ["Accuracy", "Sensitivity", "Specificity", "AUC"]
+    page = open_page("compare", **SMALL, metric="Brier score", more_columns="true")
+    assert page.answer.startswith("Logistic regression has the lowest Brier score, 0.020")
+    rows = page.app.dataframe[0].value.set_index("Method")
+    assert rows["Brier score"].iloc[0] == pytest.approx(212 * 357 / 569**2)
+    assert rows.loc["LDA", "Calibration slope"] < 1

@@ -44,7 +44,10 @@ def widget(page, kind, label):
 
 def test_the_answer_and_the_chart_count_the_same_cases(open_page):
     page = open_page("data", dataset=WBC)
-    assert page.answer == "It holds 699 cases of 645 patients, with 9 features each; 241 (34.5%) are cancers."
+    assert (
+        page.answer
+        == "It holds 699 cases of 645 patients, with 9 features each; 241 (34.5%) are malignant cases."
+    )
     assert page.traces()[0]["x"] == [241, 458]
     assert [sum(each["y"]) for each in page.traces(1)] == pytest.approx([1] * 12)
 
@@ -67,7 +70,7 @@ def test_a_saved_comparison_shows_who_was_in_it(open_page, empty_cache):
     (empty_cache / "saved").mkdir(parents=True)
     api.save(api.run("wbc", jobs=1, **LDA), empty_cache / "saved" / "one.mammobench")
     page = open_page("data", dataset=f"Saved: {WBC}")
-    assert page.answer == "It holds 699 cases of 645 patients; 241 (34.5%) are cancers."
+    assert page.answer == "It holds 699 cases of 645 patients; 241 (34.5%) are malignant cases."
     assert sum(page.traces(1)[0]["y"]) == 645
 
 

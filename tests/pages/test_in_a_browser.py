@@ -15,7 +15,7 @@ def test_a_slider_changes_the_numbers_and_the_csv_equals_the_command_lines(
     page, requested = browser.new_page(viewport={"width": 1280, "height": 1000}), []
     page.on("request", lambda request: requested.append(request.url))
     page.goto(f"{address}/?reducers=PCA&classifiers=Logistic+regression&classifiers=LDA&view=Export")
-    answer = page.get_by_role("heading", level=3)
+    answer = page.get_by_test_id("stMain")
     expect(answer).to_contain_text("PCA (5) + Logistic regression finds 202 of 212", timeout=60_000)
 
     page.get_by_role("slider", name="Features").press("Home")
@@ -36,7 +36,7 @@ def test_the_server_is_local_and_light_and_no_worker_outlives_it(browser, tmp_pa
     with serving(tmp_path) as (server, address):
         page = browser.new_page()
         page.goto(f"{address}/?reducers=No+reducer&classifiers=XGBoost")
-        expect(page.get_by_role("heading", level=3)).to_contain_text("XGBoost finds", timeout=60_000)
+        expect(page.get_by_test_id("stMain")).to_contain_text("XGBoost finds", timeout=60_000)
         page.close()
         process = psutil.Process(server.pid)
         assert {each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"} == {
@@ -54,7 +54,7 @@ def test_the_server_is_local_and_light_and_no_worker_outlives_it(browser, tmp_pa
 
 def test_a_links_choices_outlive_other_pages_and_reloads(browser, server):
     page = browser.new_page(viewport={"width": 1280, "height": 1000})
-    answer = page.get_by_role("heading", level=3).first
+    answer = page.get_by_test_id("stMain").first
 
     def go(name):
         page.get_by_role("link", name=name).first.click()

@@ -27,7 +27,7 @@ def test_a_second_file_is_tested_split_into_subgroups_and_removed_with_its_resul
     query = uploaded(SECOND.replace("P1000", "P0001"))
     page = open_page("compare", view="Subgroups", by="site", **query)
     ill = (SECOND["diagnosis"][2:] == "malignant").sum()
-    assert f"of {ill} cancers" in page.answer
+    assert f"of {ill} malignant cases" in page.text
     assert "Found 1 patient in both files. The test leaves out 2 cases" in page.text
     assert page.app.dataframe[0].value["Cases"].to_dict() == {"All cases": 98, "north": 6, "south": 92}
     assert page.traces(1)[0]["x"][0] == pytest.approx(max(page.traces()[0]["z"][0]))
@@ -60,7 +60,7 @@ def test_a_zip_of_rois_is_a_second_file(open_page):
     page = open_page("compare", upload=token, dataset="Yours: a.zip: malignancy", **methods)
     uploader = next(each for each in page.app.file_uploader if each.label == "Second file")
     uploader.set_value(("b.zip", rois([10, 15, 17, 201, 203, 205]), "application/zip"))
-    assert "finds 3 of 3 cancers, with 0 false alarms" in page.settle().answer
+    assert "finds 3 of 3 malignant images, with 0 false alarms" in page.settle().text
     assert "Found 1 identical image in both files. The test leaves out 1 case of b.zip" in page.text
 
 

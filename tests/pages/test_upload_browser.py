@@ -27,7 +27,7 @@ def test_from_upload_to_report_and_deletion(server, browser):
     page.on("request", lambda request: requests.append(request.url.partition("?")[0]))
 
     def answers(words):
-        expect(page.locator("h3").first).to_contain_text(words, timeout=30_000)
+        expect(page.get_by_test_id("stMain")).to_contain_text(words, timeout=30_000)
         settle(page)
         assert page.locator(MARKUP).count() == 0
 

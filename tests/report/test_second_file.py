@@ -80,7 +80,7 @@ def test_intervals_are_not_widened_and_the_baseline_learns_from_the_first_file(j
     assert (best["sensitivity_low"], best["sensitivity_high"]) == pytest.approx(wilson)
     held_out = gather(results, *results.splits, results.outcomes)
     assert (interval_widening(held_out, METRICS["auc"].widening) == 1).all()
-    assert (difference_widening(held_out, METRICS["auc"].difference_widening, 0) == 1).all()
+    assert (difference_widening(held_out, METRICS["auc"].difference_widening) == 1).all()
     assert table.loc[BASELINE, "accuracy"] == pytest.approx(1 - ill / 50)
     assert ill > 25
     assert f"tested on second.csv: 50 cases, {ill} malignant" in describe(results.cohort)

@@ -1,4 +1,4 @@
-"""The answer to "which method does best, and is the lead real?", in plain sentences."""
+"""The words that every answer is made of: whose data it is, under what conditions, and what was found."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +11,8 @@ from mammobench.core.analysis.stats.resampling import HeadToHead
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
-from mammobench.core.words import counted, plural, spell
+from mammobench.core.words import counted, plural, quoted, some, spell
 
-from .leaderboard import BASELINE
 from .second_file import left_out
 
 
@@ -26,17 +25,42 @@ class Headline:
 def with_interval(row: Any, metric: str, lead: str = "95% interval ") -> str:
     """Such as "97.9% (95% interval 96.2% to 98.9%)", from a leaderboard's row."""
     show = METRICS[metric].show
-    if not METRICS[metric].interval:
-        return show(row[metric])
     return f"{show(row[metric])} ({lead}{show(row[f'{metric}_low'])} to {show(row[f'{metric}_high'])})"
+
+
+def case_noun(cohort: Cohort) -> str:
+    return "image" if cohort.kind == "images" else "case"
+
+
+def named_patients(cohort: Cohort, part: slice) -> int:
+    """How many the ids name; 0 without ids. Copies do not make up patients."""
+    return 0 if cohort.groups is None else len(np.unique(cohort.groups[part]))
+
+
+def copies(cohort: Cohort) -> int:
+    """How many cases repeat an earlier one."""
+    return 0 if cohort.copies is None else len(cohort) - len(np.unique(cohort.copies))
+
+
+def predictors(results: Results, most: int = 50) -> str:
+    """What the models were given, as a sentence. Empty if a saved comparison does not say."""
+    if results.cohort.kind == "images":
+        return "The predictors are the images' pixels."
+    names = getattr(results.cohort, "feature_names", None) or results.origin.get("predictors")
+    if not names:
+        return ""
+    opening = "The predictor is" if len(names) == 1 else f"The {len(names):,} predictors are"
+    return f"{opening} {some(map(quoted, names), most)}."
 
 
 def describe(cohort: Cohort) -> str:
     positive = cohort.positive if _is_word(cohort.positive) else f"labelled “{cohort.positive}”"
 
     def cases(part: slice) -> str:
-        count, patients = len(cohort.truth[part]), len(np.unique(cohort.patients[part]))
-        return plural(count, "case") + f" of {plural(patients, 'patient')}" * (patients < count)
+        count, patients = len(cohort.truth[part]), named_patients(cohort, part)
+        return plural(count, case_noun(cohort)) + f" of {plural(patients, 'patient')}" * (
+            0 < patients < count
+        )
 
     def with_disease(part: slice) -> str:
         return f"{cases(part)}, {int(cohort.truth[part].sum()):,} {positive} (the positive class)"
@@ -53,8 +77,16 @@ def describe(cohort: Cohort) -> str:
 def conditions(results: Results) -> list[str]:
     """What a reader must know beside the splits, where it is not the default."""
     cohort, settings = results.cohort, results.settings
-    apart = (left_out(cohort) or "patients kept apart") if settings.groups else "patients NOT kept apart"
-    return [apart] * (cohort.can_overlap and cohort.has_outcomes) + settings.conditions()
+    if not (cohort.can_overlap and cohort.has_outcomes):
+        return settings.conditions()
+    if not settings.groups:
+        return ["patients NOT kept apart", *settings.conditions()]
+    if cohort.has_own_split:
+        return [left_out(cohort), *settings.conditions()]
+    apart = ["patients kept apart"] * (0 < named_patients(cohort, slice(None)) < len(cohort))
+    if count := copies(cohort):
+        apart.append(plural(count, "copy kept with its original", "copies kept with their originals"))
+    return apart + settings.conditions()
 
 
 def held_fixed(results: Results) -> list[str]:
@@ -65,10 +97,11 @@ def held_fixed(results: Results) -> list[str]:
 
 
 def diseased(cohort: Cohort) -> str:
-    """What to call the cases with the disease."""
-    if cohort.positive.lower() in ("malignant", "cancer", "m") and not cohort.synthetic:
+    """What to call the cases with the disease. Where one cancer can be several cases, not "cancers"."""
+    is_one_each = cohort.kind == "table" and not cohort.has_repeated_patients
+    if cohort.positive.lower() in ("malignant", "cancer", "m") and is_one_each and not cohort.synthetic:
         return "cancers"
-    noun = "phantoms" if cohort.synthetic else "cases"
+    noun = "phantoms" if cohort.synthetic else f"{case_noun(cohort)}s"
     return (
         f"{cohort.positive} {noun}" if _is_word(cohort.positive) else f"{noun} labelled “{cohort.positive}”"
     )
@@ -91,44 +124,10 @@ def finds(row: pd.Series, cohort: Cohort, protocol: Protocol) -> str:
     )
 
 
-def headline(table: pd.DataFrame, cohort: Cohort, protocol: Protocol, metric: str) -> Headline | None:
-    """Of one protocol's leaderboard. None while no method has the metric."""
-    ranked = table[(table.index != BASELINE) & table[metric].notna()]
-    if ranked.empty:
-        return None
-    best, baseline = ranked.iloc[0], table.loc[BASELINE]
-    name, others, tied = METRICS[metric].in_sentence, len(ranked) - 1, int(ranked["tied_with_best"].sum()) - 1
-    value = with_interval(best, metric)
-    answer = f"{best['method']} {finds(best, cohort, protocol)}"
-    if not others:
-        sentences = [f"Its {name} is {value}."]
-    else:
-        if not tied:
-            answer += ", clearly ahead of " + (
-                "the other method" if others == 1 else f"the other {others} methods"
-            )
-        elif others == 1:
-            answer += ", but the other method cannot be told apart from it"
-        elif tied == others:
-            answer += f", but none of the other {others} methods can be told apart from it"
-        else:
-            answer += f", but {tied} of the other {others} methods cannot be told apart from it"
-        extreme = "highest" if METRICS[metric].sign > 0 else "lowest"
-        level = int((ranked[metric] == best[metric]).sum()) - 1
-        sentences = [
-            f"It shares the {extreme} {name}, {value}, with {plural(level, 'other')}."
-            if level
-            else f"It has the {extreme} {name}, {value}.",
-            "Allowing for the luck of picking the best, "
-            f"expect {METRICS[metric].show(best['expected_of_best'])} on new patients.",
-        ]
-    if pd.notna(baseline[metric]):
-        sentences.append(baseline_in_words(baseline, metric))
-    return Headline(answer + ".", " ".join(sentences))
-
-
 def baseline_in_words(baseline: pd.Series, metric: str) -> str:
     """Of a leaderboard's baseline row."""
+    if METRICS[metric].needs_probabilities:
+        return f"Giving every case the same risk scores {METRICS[metric].show(baseline[metric])}."
     answers = baseline["method"].removeprefix("Baseline: always ")
     return f"Always answering “{answers}” scores {METRICS[metric].show(baseline[metric])}."
 

@@ -1,57 +1,78 @@
 """The table of results: a row for each combination, and one for the majority baseline."""
 
+from collections.abc import Collection
 from statistics import median_low
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mammobench.core.analysis.stats.calibration import CALIBRATION
 from mammobench.core.analysis.stats.held_out import HeldOut, defined_mean, ratio
 from mammobench.core.analysis.stats.metric_kinds import Counts
 from mammobench.core.analysis.stats.metrics import (
     HEADLINE_METRICS,
-    INTERVAL_COLUMNS,
+    MEASURES,
     METRICS,
-    check_metric,
+    has_rare_class,
+    interval_columns,
     measured,
+    ranking_metric,
+    shown_with,
     why_empty,
 )
-from mammobench.core.analysis.stats.resampling import lead
+from mammobench.core.analysis.stats.resampling import beats_baseline, lead
 from mammobench.core.engine.experiment import COUNT
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.methods import catalogue
 
 from . import names
-from .gather import gather, majority
+from .gather import gather
 
 NAMING = ("protocol", "reducer", "n_features", "classifier", "params")  # a combination, in every export
+_OTHERS = [metric for metric in METRICS if metric not in HEADLINE_METRICS]
 COLUMNS = [
     *("dataset", *NAMING, "status"),
     *HEADLINE_METRICS,
-    *INTERVAL_COLUMNS,
+    *interval_columns(HEADLINE_METRICS),
     *Counts._fields,
-    *(metric for metric in METRICS if metric not in HEADLINE_METRICS),
+    *_OTHERS,
+    *CALIBRATION,
     *(f"{metric}_sd" for metric in HEADLINE_METRICS),
     *(f"train_{metric}" for metric in HEADLINE_METRICS),
-    *("ranked_by", "tied_with_best", "expected_of_best"),
+    *interval_columns(_OTHERS),
+    *("ranked_by", "tied_with_best", "expected_of_best", "beats_baseline"),
     *("positive", "synthetic", "grouped", "scaled", "seed", "method", "hardware", "note"),
     *("threshold", "chosen"),
 ]
 BASELINE = -1  # its place in the index, which otherwise counts `results.outcomes`
 
 
-def leaderboard(results: Results, metric: str = "accuracy", *, ties: bool = True) -> pd.DataFrame:
+def ranked_by(results: Results, asked: str | None = None) -> str:
+    """The metric that ranks. Unless one is asked for, a rare class in either of two files decides."""
+    truths = (results.cohort.truth[file.cases] for file in results.cohort.files)
+    return ranking_metric(asked or results.settings.metric, max(truths, key=has_rare_class))
+
+
+def leaderboard(
+    results: Results, metric: str | None = None, *, ties: bool = True, measures: Collection[str] = MEASURES
+) -> pd.DataFrame:
     """Best first within each protocol. The index gives each row's place in `results.outcomes`.
 
     Ties compare all pairs of rows, so a sweep, which does not show them, leaves them out.
+    It has the columns of `measures`, and always those of the headline metrics and the one that ranks.
     """
-    check_metric(metric)
+    metric = ranked_by(results, metric)
+    wanted = [name for name in MEASURES if name in measures or name in shown_with(metric)]
+    unwanted = {*MEASURES, *interval_columns(MEASURES)} - {*wanted, *interval_columns(wanted)}
+    columns = [name for name in COLUMNS if name not in unwanted]
     varied = names.varied_params(outcome.combination for outcome in results.outcomes)
-    rows = [row for protocol in results.splits for row in _rows(results, protocol, metric, varied, ties)]
-    table = pd.DataFrame([row for _, row in rows], index=[place for place, _ in rows], columns=COLUMNS)
+    rows = [row for each in results.splits for row in _rows(results, each, metric, wanted, varied, ties)]
+    table = pd.DataFrame([row for _, row in rows], index=[place for place, _ in rows], columns=columns)
     table["n_features"] = table["n_features"].astype("Int64")
-    table["tied_with_best"] = table["tied_with_best"].astype("boolean")
+    for mark in ("tied_with_best", "beats_baseline"):
+        table[mark] = table[mark].astype("boolean")
     if (table[list(Counts._fields)].fillna(0) % 1 == 0).all(axis=None):
         table = table.astype(dict.fromkeys(Counts._fields, "Int64"))
     return table
@@ -59,6 +80,11 @@ def leaderboard(results: Results, metric: str = "accuracy", *, ties: bool = True
 
 def finished_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["status"] == "ok") & (table.index != BASELINE)]
+
+
+def starred(table: pd.DataFrame) -> pd.Series:
+    """The row with the best score, unless no method can be told from the baseline."""
+    return table["expected_of_best"].notna() & table["tied_with_best"].notna()
 
 
 def remarks(table: pd.DataFrame) -> list[tuple[str, list[str], str]]:
@@ -73,7 +99,7 @@ def remarks(table: pd.DataFrame) -> list[tuple[str, list[str], str]]:
 
 
 def _rows(
-    results: Results, protocol: Protocol, metric: str, varied: set[str], ties: bool
+    results: Results, protocol: Protocol, metric: str, measures: list[str], varied: set[str], ties: bool
 ) -> list[tuple[int, dict[str, Any]]]:
     cohort = results.cohort
     shared: dict[str, Any] = {
@@ -94,17 +120,18 @@ def _rows(
         return [(place, row | {"note": row["note"] or unjudged}) for place, row in rows.items()]
     done = [place for place, outcome in outcomes.items() if outcome.status == "ok"]
     held_out = gather(results, protocol, [outcomes[place] for place in done])
-    if done:
-        columns = _measured(held_out) | _on_training([outcomes[place] for place in done])
-        if ties:
-            columns |= _ties(held_out, metric)
-        for number, place in enumerate(done):
-            _fill(rows[place], columns, number)
-    done.sort(key=lambda place: np.nan_to_num(-METRICS[metric].sign * rows[place][metric], nan=np.inf))
-    rest = [place for place in outcomes if outcomes[place].status != "ok"]
     # Like the models, the baseline must not know a second file's outcomes.
     known = cohort.truth[results.splits[protocol][0].train] if protocol.is_given else None
-    rows[BASELINE] = shared | _baseline(majority(held_out, known), cohort.positive, cohort.negative)
+    baseline = held_out.baseline(known)
+    if done:
+        columns = _measured(held_out, measures) | _on_training([outcomes[place] for place in done])
+        if ties:
+            columns |= _ties(held_out, baseline, metric)
+        for number, place in enumerate(done):
+            _fill(rows[place], held_out, columns, number)
+    done.sort(key=lambda place: np.nan_to_num(-METRICS[metric].sign * rows[place][metric], nan=np.inf))
+    rest = [place for place in outcomes if outcomes[place].status != "ok"]
+    rows[BASELINE] = shared | _baseline(baseline, measures, cohort.positive, cohort.negative)
     return [(place, rows[place]) for place in (*done, BASELINE, *rest)]
 
 
@@ -135,7 +162,7 @@ def _described(outcome: Outcome, varied: set[str]) -> dict[str, Any]:
     }
 
 
-def _baseline(held_out: HeldOut, positive: str, negative: str) -> dict[str, Any]:
+def _baseline(held_out: HeldOut, measures: list[str], positive: str, negative: str) -> dict[str, Any]:
     answer = positive if held_out.predicted.all() else negative
     row = {
         "reducer": catalogue.NO_REDUCER,
@@ -145,16 +172,16 @@ def _baseline(held_out: HeldOut, positive: str, negative: str) -> dict[str, Any]
         "chosen": "",
     }
     row |= {"hardware": "", "method": f"Baseline: always {answer}", "note": f"Always answers {answer}."}
-    _fill(row, _measured(held_out), 0)
-    for metric in HEADLINE_METRICS:
+    _fill(row, held_out, _measured(held_out, measures), 0)
+    for metric in METRICS.keys() & measures:
         if METRICS[metric].exact_for_baseline:
             row[f"{metric}_low"] = row[f"{metric}_high"] = row[metric]
     return row
 
 
-def _measured(held_out: HeldOut) -> dict[str, np.ndarray]:
+def _measured(held_out: HeldOut, measures: list[str]) -> dict[str, np.ndarray]:
     spreads = {f"{name}_sd": _spread(METRICS[name].by_split(held_out)) for name in HEADLINE_METRICS}
-    return measured(held_out) | spreads
+    return measured(held_out, measures) | spreads
 
 
 def _spread(values: np.ndarray) -> np.ndarray:
@@ -169,18 +196,19 @@ def _on_training(outcomes: list[Outcome]) -> dict[str, np.ndarray]:
     return {f"train_{name}": METRICS[name].on_training(Counts(*counts.T), auc) for name in HEADLINE_METRICS}
 
 
-def _ties(held_out: HeldOut, metric: str) -> dict[str, np.ndarray]:
-    found = lead(held_out, metric)
-    is_best = np.arange(len(found.tied)) == found.best
-    return {
-        "ranked_by": np.full(len(found.tied), metric),
-        "tied_with_best": found.tied,
-        "expected_of_best": np.where(is_best, found.expected, np.nan),
+def _ties(held_out: HeldOut, baseline: HeldOut, metric: str) -> dict[str, np.ndarray]:
+    found, ahead = lead(held_out, metric), beats_baseline(held_out, baseline, metric)
+    columns = {
+        "ranked_by": np.full(len(ahead), metric),
+        "expected_of_best": np.where(np.arange(len(ahead)) == found.best, found.expected, np.nan),
+        "beats_baseline": ahead,
     }
+    # The best of methods that may all be guessing is not worth a mark.
+    return columns | ({"tied_with_best": found.tied} if ahead.any() else {})
 
 
-def _fill(row: dict[str, Any], columns: dict[str, np.ndarray], number: int) -> None:
+def _fill(row: dict[str, Any], held_out: HeldOut, columns: dict[str, np.ndarray], number: int) -> None:
     row |= {name: values[number].item() for name, values in columns.items()}
     if "ranked_by" in row and np.isnan(row[row["ranked_by"]]):
-        del row["tied_with_best"]  # without a value it is neither level with the best nor behind
-    row["note"] = " ".join(filter(None, [row["note"], *why_empty(columns, number)]))
+        row.pop("tied_with_best", None)  # without a value it is neither a contender nor behind
+    row["note"] = " ".join(filter(None, [row["note"], *why_empty(held_out, columns, number)]))

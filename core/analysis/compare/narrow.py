@@ -47,11 +47,14 @@ def narrowed(results: Results, protocol: Protocol, methods: Collection[str]) -> 
 
 
 def cases_used(results: Results) -> Cohort:
-    """The cohort, less any cases that were left out for their gaps. It is only for counting."""
+    """The cohort, less the cases that no split holds: for their gaps, or for being in both files.
+
+    It is only for counting.
+    """
     cohort = results.cohort
-    if results.settings.missing != "drop":
+    if results.settings.missing != "drop" and not cohort.second:
         return cohort
-    if isinstance(cohort, Dataset):
+    if isinstance(cohort, Dataset) and not cohort.second:
         used = np.flatnonzero(~cohort.incomplete)
     else:
         splits = [split for each in results.splits.values() for split in each]

@@ -29,7 +29,6 @@ FEWEST_PATIENTS = 10
 MOST_SUBGROUPS = 50
 MOST_CODES = 10  # a numeric column with more values is cut into bands
 _NAMING = [*NAMING, "method", "positive", "synthetic"]
-_VALUES = [*METRICS, *metrics.INTERVAL_COLUMNS, *Counts._fields]
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,13 +124,13 @@ def _bands(cuts: Sequence[float]) -> list[str]:
 
 def subgroup_table(results: Results, table: pd.DataFrame, by: Grouping) -> pd.DataFrame:
     """For each finished row of this leaderboard, and under its index: all cases, then each subgroup."""
-    frames = []
+    frames, measures = [], [name for name in METRICS if name in table]
     for protocol in results.splits:
         rows = finished_rows(table[table["protocol"] == protocol.label])
         held_out = gather(results, protocol, [results.outcomes[place] for place in rows.index])
         parts = [_only(held_out, by.codes[held_out.case] == code) for code in range(len(by.labels))]
         judged = [
-            rows[_NAMING].assign(column=by.column, subgroup=label, **_judged(part))
+            rows[_NAMING].assign(column=by.column, subgroup=label, **_judged(part, measures))
             for label, part in zip([ALL, *by.labels], [held_out, *parts], strict=True)
         ]
         frames.append(pd.concat(judged).loc[rows.index])
@@ -143,7 +142,8 @@ def _only(held_out: HeldOut, kept: np.ndarray) -> HeldOut:
     return replace(held_out, **rows, scores=held_out.scores[:, kept], predicted=held_out.predicted[:, kept])
 
 
-def _judged(part: HeldOut) -> dict[str, Any]:
+def _judged(part: HeldOut, measures: list[str]) -> dict[str, Any]:
+    columns = [*measures, *metrics.interval_columns(measures), *Counts._fields]
     patients = len(np.unique(part.patient))
     sizes = {
         "cases": len(np.unique(part.case)),
@@ -152,10 +152,10 @@ def _judged(part: HeldOut) -> dict[str, Any]:
     }
     if patients < FEWEST_PATIENTS:
         note = f"Only {plural(patients, 'patient')}; a subgroup needs {FEWEST_PATIENTS}."
-        return sizes | dict.fromkeys(_VALUES, np.nan) | {"note": note}
-    found = metrics.measured(part)
-    notes = [" ".join(metrics.why_empty(found, method)) for method in range(len(part.scores))]
-    return sizes | {name: found[name] for name in _VALUES} | {"note": notes}
+        return sizes | dict.fromkeys(columns, np.nan) | {"note": note}
+    found = metrics.measured(part, measures)
+    notes = [" ".join(metrics.why_empty(part, found, method)) for method in range(len(part.scores))]
+    return sizes | {name: found[name] for name in columns} | {"note": notes}
 
 
 def why_empty(row: Any, metric: str) -> str:

@@ -149,7 +149,7 @@ def _usual_range(param: Param, positions: Sequence[float]) -> tuple[float, float
 
 def sweep_table(results: Results, axes: Sequence[Axis]) -> pd.DataFrame:
     """The leaderboard in the order asked for, with a column for each axis. `method` names the line."""
-    table = leaderboard(results, ties=False).sort_index(kind="stable")
+    table = leaderboard(results, ties=False, measures=METRICS).sort_index(kind="stable")
     combinations = [
         None if place == BASELINE else results.outcomes[place].combination for place in table.index
     ]

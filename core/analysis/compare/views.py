@@ -5,25 +5,26 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.roc import mean_roc
+from mammobench.core.analysis.stats.metrics import interval_columns
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.results import Results
 
 from . import names
+from .curves import curve_table
 from .gather import gather
-from .leaderboard import BASELINE
+from .leaderboard import BASELINE, starred
 
 
 def grid(results: Results, table: pd.DataFrame, metric: str) -> pd.DataFrame:
     """One protocol's leaderboard in the order asked for, with each row's place in the heat map."""
     cells = table.drop(index=BASELINE)
-    cells["best"] = (np.arange(len(cells)) == 0) & cells[metric].notna()
+    cells["best"] = starred(cells)
     cells = cells.sort_index()
     combinations = [results.outcomes[place].combination for place in cells.index]
     varied = names.varied_params(combinations)
     cells["row"] = [names.reducer_label(each, varied) for each in combinations]
     cells["column"] = [names.classifier_label(each, varied) for each in combinations]
-    ends = [end for end in (f"{metric}_low", f"{metric}_high") if end in cells]
+    ends = interval_columns([metric])
     return cells[
         ["row", "column", "method", "status", metric, *ends, "best", "tied_with_best", "positive", "note"]
     ]
@@ -31,14 +32,7 @@ def grid(results: Results, table: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def roc_table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     """The corners of the mean ROC curve of each of these finished leaderboard rows."""
-    outcomes = [results.outcomes[place] for place in rows.index]
-    curves = mean_roc(gather(results, outcomes[0].combination.protocol, outcomes))
-    about = rows[["method", "reducer", "classifier", "positive", "auc"]].to_dict("records")
-    frames = [
-        pd.DataFrame(row | {"false_positive_rate": fpr, "sensitivity": tpr})
-        for row, (fpr, tpr) in zip(about, curves, strict=True)
-    ]
-    return pd.concat(frames, ignore_index=True)
+    return curve_table(results, rows, "roc").join(rows["auc"]).reset_index(drop=True)
 
 
 def case_table(

@@ -6,40 +6,15 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline
+from mammobench.core.analysis.stats import curves
 from mammobench.core.memory import remembered
 
 from .subject import Subject
-from .thresholds import counts_at
-
-BINS = 10
 
 
 @remembered
 def calibration(subject: Subject) -> pd.DataFrame:
-    """A row for each tenth of the probability scale that holds a case."""
-    from scipy.stats import binomtest
-
-    held_out, edges = subject.held_out, np.arange(BINS + 1) / BINS
-    bins = edges[1:-1].searchsorted(subject.scores)
-    rows = []
-    for number in np.unique(bins):
-        inside = bins == number
-        observed = held_out.truth[inside].mean()
-        # Neither repeats nor a patient's several cases may narrow the interval.
-        patients = len(np.unique(held_out.patient[inside]))
-        low, high = binomtest(round(observed * patients), patients).proportion_ci(method="wilson")
-        rows.append(
-            {
-                "low": edges[number],
-                "high": edges[number + 1],
-                "predicted": subject.scores[inside].mean(),
-                "observed": observed,
-                "observed_low": min(low, observed),
-                "observed_high": max(high, observed),
-                "patients": patients,
-            }
-        )
-    return pd.DataFrame(rows).assign(**subject.about)
+    return pd.DataFrame(curves.calibration_bins(subject.held_out) | subject.about)
 
 
 def calibration_in_words(subject: Subject) -> Headline:
@@ -58,17 +33,7 @@ def calibration_in_words(subject: Subject) -> Headline:
 
 @remembered
 def net_benefit(subject: Subject) -> pd.DataFrame:
-    """Cases found per case tested, less the false alarms weighed by the threshold's odds."""
-    thresholds = subject.thresholds[1:-1]
-    tp, fp, tn, fn = counts_at(subject.held_out, thresholds)
-    odds, total = thresholds / (1 - thresholds), tp + fp + tn + fn
-    columns = {
-        "threshold": thresholds,
-        "net_benefit": (tp - odds * fp) / total,
-        "flag_all": (tp + fn - odds * (fp + tn)) / total,
-        "flag_none": 0.0,
-    }
-    return pd.DataFrame(columns | subject.about)
+    return pd.DataFrame(curves.net_benefit(subject.held_out) | subject.about)
 
 
 def benefit_in_words(subject: Subject) -> str:

@@ -5,21 +5,14 @@ import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline, diseased, finds, with_interval
 from mammobench.core.analysis.stats import metrics
+from mammobench.core.analysis.stats.curves import counts_at
 from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.metric_kinds import Counts
 from mammobench.core.analysis.stats.roc import mean_roc
 from mammobench.core.memory import remembered
 
 from .subject import Subject
 
 CURVE_POINTS = 600
-
-
-def counts_at(held_out: HeldOut, thresholds: np.ndarray) -> Counts:
-    """(thresholds,): the first method's confusion matrix, per repeat, flagging scores above each."""
-    sick, well = (np.sort(held_out.scores[0, rows]) for rows in (held_out.truth, ~held_out.truth))
-    fn, tn = (scores.searchsorted(thresholds, "right") for scores in (sick, well))
-    return Counts(*(count / held_out.repeats for count in (len(sick) - fn, len(well) - tn, tn, fn)))
 
 
 def measured(held_out: HeldOut) -> pd.Series:

@@ -1,11 +1,13 @@
 """The held-out scores of several methods on the same splits, as flat arrays and summed by patient."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
+
+from .precision import Precision, precision
 
 
 class Tally(NamedTuple):
@@ -16,7 +18,6 @@ class Tally(NamedTuple):
 
     hits: np.ndarray  # (methods, 2 classes, patients)
     tests: np.ndarray  # (2 classes, patients)
-    place: np.ndarray  # (rows,) where on the last axis each row is counted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +37,7 @@ class HeldOut:
     predicted: np.ndarray  # (methods, rows) bool
     train_sizes: np.ndarray  # (splits,) training cases
     probabilities: np.ndarray | bool = True  # (methods,) False where the scores only rank, as margins do
+    tuned: bool = False  # whether each split chose its own parameters
 
     @property
     def n_splits(self) -> int:
@@ -46,6 +48,27 @@ class HeldOut:
         """The rows of each split."""
         bounds = np.searchsorted(self.split, np.arange(self.n_splits + 1))
         return [slice(start, stop) for start, stop in pairwise(bounds.tolist())]
+
+    @property
+    def has_both_classes(self) -> bool:
+        return bool(self.truth.any() and not self.truth.all())
+
+    @property
+    def gives_probabilities(self) -> np.ndarray:
+        """(methods,)."""
+        return np.broadcast_to(self.probabilities, len(self.scores))
+
+    @cached_property
+    def judged_splits(self) -> dict[int, slice]:
+        """The rows of each split that holds both classes. Only there can scores be ranked well or badly."""
+        rows = enumerate(self.split_rows)
+        return {split: each for split, each in rows if self.truth[each].any() and not self.truth[each].all()}
+
+    @cached_property
+    def precisions(self) -> dict[int, Precision]:
+        """Of those splits. Kept because it takes a sort."""
+        rows = self.judged_splits.items()
+        return {split: precision(self.scores[:, each], self.truth[each]) for split, each in rows}
 
     @cached_property
     def placements(self) -> np.ndarray:
@@ -68,26 +91,31 @@ class HeldOut:
     @cached_property
     def calls(self) -> Tally:
         """Right calls, and all calls."""
-        return self._tally(self.predicted == self.truth, np.ones(len(self.truth)))
+        return self.tally(self.predicted == self.truth, np.ones(len(self.truth)))
 
     @cached_property
     def ranks(self) -> Tally:
         """Placements, weighted so that all hits over all tests is the mean AUC in either class."""
         weight = np.zeros(len(self.truth))
-        for rows in self.split_rows:
+        for rows in self.judged_splits.values():
             sick = self.truth[rows]
-            if sick.any() and not sick.all():
-                weight[rows] = np.where(sick, 1 / sick.sum(), 1 / (~sick).sum())
-        return self._tally(self.placements, weight)
+            weight[rows] = np.where(sick, 1 / sick.sum(), 1 / (~sick).sum())
+        return self.tally(self.placements, weight)
 
-    def _tally(self, marks: np.ndarray, weight: np.ndarray) -> Tally:
+    def tally(self, marks: np.ndarray, weight: np.ndarray) -> Tally:
+        """Of (methods, rows) marks, each row counting by its weight."""
         tested = np.bincount(self.patient) > 0
         n, place = int(tested.sum()), (tested.cumsum() - 1)[self.patient]
         cell, counted = place + n * self.truth, weight > 0
         hits = np.empty((len(marks), 2 * n))
         for method, out in zip(marks, hits, strict=True):  # one at a time, to copy no (methods, rows) array
             out[:] = np.bincount(cell, np.where(counted, method, 0) * weight, 2 * n)
-        return Tally(hits.reshape(len(marks), 2, n), np.bincount(cell, weight, 2 * n).reshape(2, n), place)
+        return Tally(hits.reshape(len(marks), 2, n), np.bincount(cell, weight, 2 * n).reshape(2, n))
+
+    def baseline(self, known: np.ndarray | None = None) -> "HeldOut":
+        """Gives every case the share of disease among these cases, or those `known`, as its probability."""
+        scores = np.full((1, len(self.truth)), (self.truth if known is None else known).mean())
+        return replace(self, scores=scores, predicted=scores > 0.5, probabilities=True)
 
     def wrong_cases(self, n_cases: int = 0) -> np.ndarray:
         """(methods, cases): wrong on at least half of the case's tests. An untested case is not wrong."""

@@ -6,35 +6,20 @@ are calibrated by simulation: see docs/statistics.md and benchmarks/coverage.py.
 
 import numpy as np
 
-from .held_out import HeldOut, defined_mean, effective_number, effective_patients, ratio
+from .held_out import HeldOut, defined_mean
 
 Z = 1.959963984540054  # the normal distribution's 97.5th percentile
 # A model that has learnt little is steered by the luck of its training cases, and needs more allowance.
 # So a widening is given at these two AUCs, and is a straight line between them.
 WEAK_AND_STRONG = (0.6, 0.8)
 PICKING = 1.1
+TUNING = 1.1  # on top of the others: choosing on inner folds is one more way to follow the training cases
 
 Interval = tuple[np.ndarray, np.ndarray]
 Widening = tuple[float, float]
 
 
-def share_interval(classes: slice, held_out: HeldOut, z: np.ndarray) -> Interval:
-    """Of the share of right calls among the cases of these classes."""
-    hits, tests = held_out.calls.hits[:, classes].sum(axis=1), held_out.calls.tests[classes].sum(axis=0)
-    estimate = ratio(hits.sum(axis=1), tests.sum())
-    influence = ratio(hits - estimate[:, None] * tests, tests.sum())
-    return _wilson(estimate, _worth(estimate, influence, effective_number(tests)), z)
-
-
-def auc_interval(held_out: HeldOut, z: np.ndarray) -> Interval:
-    """DeLong's variance, with each patient's terms added up before they are squared."""
-    hits, tests, _ = held_out.ranks
-    estimate = defined_mean(held_out.split_aucs)
-    influence = ratio(hits.sum(axis=1) - estimate[:, None] * tests.sum(axis=0), tests[1].sum())
-    return _wilson(estimate, _worth(estimate, influence, effective_patients(tests)), z)
-
-
-def _worth(estimate: np.ndarray, influence: np.ndarray, patients: np.ndarray) -> np.ndarray:
+def worth(estimate: np.ndarray, influence: np.ndarray, patients: np.ndarray) -> np.ndarray:
     """The number of independent cases that would give the variance seen between patients.
 
     One imagined patient who is all wrong joins both sides of the ratio. That changes nothing for
@@ -43,7 +28,7 @@ def _worth(estimate: np.ndarray, influence: np.ndarray, patients: np.ndarray) ->
     return (estimate * (1 - estimate) + 1 / patients) / ((influence**2).sum(axis=1) + 1 / patients**2)
 
 
-def _wilson(estimate: np.ndarray, size: np.ndarray, z: np.ndarray) -> Interval:
+def wilson(estimate: np.ndarray, size: np.ndarray, z: np.ndarray) -> Interval:
     pull = z**2 / size
     centre = (estimate + pull / 2) / (1 + pull)
     half = np.sqrt(pull * estimate * (1 - estimate) + pull**2 / 4) / (1 + pull)
@@ -55,8 +40,8 @@ def interval_widening(held_out: HeldOut, ends: Widening) -> np.ndarray:
     return _blend(_by_signal(held_out, ends), _overlap(held_out))
 
 
-def difference_widening(held_out: HeldOut, ends: Widening, method: int) -> np.ndarray:
-    """(methods,): for the difference between each method and the given one.
+def difference_widening(held_out: HeldOut, ends: Widening) -> np.ndarray:
+    """(methods, methods): for the difference between each two.
 
     Without overlap the test patients judge the fitted models fairly, but the models still depend on
     the luck of the training set: Nadeau and Bengio's test-to-training ratio allows for that. A second
@@ -64,7 +49,7 @@ def difference_widening(held_out: HeldOut, ends: Widening, method: int) -> np.nd
     """
     full = _by_signal(held_out, ends)
     luck = (held_out.scheme != "external") * len(held_out.case) / max(held_out.train_sizes.sum(), 1)
-    return _blend((full + full[method]) / 2, _overlap(held_out), luck)
+    return _blend(np.add.outer(full, full) / 2, _overlap(held_out), luck)
 
 
 def picking_widening(held_out: HeldOut) -> np.ndarray:
@@ -73,7 +58,8 @@ def picking_widening(held_out: HeldOut) -> np.ndarray:
 
 
 def _by_signal(held_out: HeldOut, ends: Widening) -> np.ndarray:
-    return np.interp(np.nan_to_num(defined_mean(held_out.split_aucs), nan=0.5), WEAK_AND_STRONG, ends)
+    aucs = np.nan_to_num(defined_mean(held_out.split_aucs), nan=0.5)
+    return np.interp(aucs, WEAK_AND_STRONG, ends) * (TUNING if held_out.tuned else 1)
 
 
 def _blend(full: np.ndarray, overlap: float, luck: float = 0) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What a metric's entry is, and the three ways to compute one. An undefined value is NaN, never 0."""
+"""What a metric's entry is, and the four ways to compute one. An undefined value is NaN, never 0."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .held_out import HeldOut, Tally, defined_mean, effective_number, effective_patients, ratio
-from .intervals import Interval, Widening
+from .held_out import HeldOut, Tally, defined_mean, effective_patients, ratio
+from .intervals import Interval, Widening, Z, interval_widening, wilson, worth
 
-MOST_WEIGHTS = 2**22  # rows x resamples that a metric of scores is handed at a time
+_GRID = 2.0**-30
+_STEP = 1e-30  # of a derivative by the complex step, which is exact because it subtracts nothing
 
 
 class Counts(NamedTuple):
@@ -42,8 +43,7 @@ def _count(predicted: np.ndarray, truth: np.ndarray) -> Counts:
 
 
 def _both_classes(tally: Tally) -> np.ndarray:
-    # fmin skips the NaN that one class alone gives, for which F1 is still defined.
-    return np.fmin(effective_patients(tally.tests), effective_number(tally.tests.sum(axis=0)))
+    return effective_patients(tally.tests)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,25 +54,48 @@ class Metric(ABC):
     caveat: str = ""  # what to bear in mind when methods are ranked by it
     spoken: str = ""  # its label within a sentence, if that keeps a capital
     share: bool = False  # is shown in per cent
+    eponym: bool = False  # keeps its capital within a sentence
+    scorer: str = ""  # scikit-learn's name for it, for exported scripts that tune by it
     one_sided: bool = False  # can be made perfect by flagging nearly everyone, or nearly no one
     needs_probabilities: bool = False  # so it is undefined for margins
     sign: int = 1  # -1 where lower is better
     bounds: tuple[float, float] = (0, 1)
     # About how many patients it rests on, so that one of them moves it by 1 / this.
     patients: Callable[[Tally], np.ndarray] = _both_classes
-    interval: Callable[[HeldOut, np.ndarray], Interval] | None = None  # given each method's widened z
     widening: Widening = (1.1, 1.1)  # of its interval
     # What two methods have in common cancels in their difference, but their training noise does not.
-    difference_widening: Widening = (1.45, 1.25)
+    difference_widening: Widening = (1.35, 1.25)
     exact_for_baseline: bool = False  # follows from always giving one answer, whatever the sample
+    # Where always giving one answer scores perfectly, nothing or no value, this shows if a method beats it.
+    against_baseline: str | None = None
 
     @abstractmethod
     def by_split(self, held_out: HeldOut) -> np.ndarray:
         """(methods, splits)."""
 
     @abstractmethod
-    def shifts(self, held_out: HeldOut, tally: Tally, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def influence(self, tally: Tally, values: np.ndarray) -> np.ndarray:
+        """(methods, patients): how far each patient moves it, to first order. It sums to 0."""
+
+    def shifts(self, tally: Tally, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
         """(methods, resamples): how far it moves from `values` under (patients, resamples) `weights`."""
+        tests = tally.tests.sum(axis=0)
+        return ratio(_sums(self.influence(tally, values), weights) * tests.sum(), _sums(tests, weights))
+
+    def bias(self, held_out: HeldOut) -> np.ndarray:
+        """(methods,): how much too high it comes out, on average, for being measured on few cases."""
+        return np.zeros(len(held_out.scores))
+
+    def interval(self, held_out: HeldOut) -> Interval:
+        """Wilson's, on the scale from its lowest to its highest possible value. It allows for any bias."""
+        values, tally = self.value(held_out), self.tally(held_out)
+        least, span = self.bounds[0], self.bounds[1] - self.bounds[0]
+        share = ((values - least) / span).clip(0, 1)
+        size = worth(share, self.influence(tally, values) / span, self.patients(tally))
+        z = Z * interval_widening(held_out, self.widening)
+        low, _ = wilson((share - self.bias(held_out) / span).clip(0, 1), size, z)
+        _, high = wilson(share, size, z)
+        return np.minimum(least + span * low, values), np.maximum(least + span * high, values)
 
     def value(self, held_out: HeldOut) -> np.ndarray:
         """(methods,)."""
@@ -87,7 +110,7 @@ class Metric(ABC):
 
     @property
     def in_sentence(self) -> str:
-        return self.spoken or (self.label if self.label.isupper() else self.label.lower())
+        return self.spoken or (self.label if self.eponym or self.label.isupper() else self.label.lower())
 
     def format(self, decimals: int = 1) -> str:
         """For Python and Plotly alike. `decimals` are those of a percentage."""
@@ -102,7 +125,6 @@ class FromCounts(Metric):
     """A function of the confusion matrix of all splits together."""
 
     function: Callable[..., np.ndarray]  # of tp, fp, tn and fn
-    difference_widening: Widening = (1.25, 1.25)
 
     def rate(self, counts: Counts) -> np.ndarray:
         # Floats, because the product under MCC's root overflows int64 at about 110,000 cases.
@@ -118,10 +140,16 @@ class FromCounts(Metric):
     def on_training(self, counts: Counts, auc: np.ndarray) -> np.ndarray:
         return self.rate(counts)
 
-    def shifts(self, held_out: HeldOut, tally: Tally, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def influence(self, tally: Tally, values: np.ndarray) -> np.ndarray:
+        (tn, tp), (well, sick) = tally.hits.swapaxes(0, 1), tally.tests
+        cells = np.array([tp, well - tn, tn, sick - tp])  # (4, methods, patients)
+        with np.errstate(invalid="ignore"):
+            slopes = self.function(*(cells.sum(axis=2)[:, None] + _STEP * 1j * np.eye(4)[:, :, None])).imag
+        return (cells * (slopes / _STEP)[:, :, None]).sum(axis=0)
+
+    def shifts(self, tally: Tally, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
         tn, tp, well, sick = _weighted(tally, weights)
-        fp, fn = np.maximum(well - tn, 0), np.maximum(sick - tp, 0)  # float32 rounds huge counts
-        return self.rate(Counts(tp, fp, tn, fn)) - values[:, None]
+        return self.rate(Counts(tp, well - tn, tn, sick - tp)) - values[:, None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,39 +165,85 @@ class FromPlacements(Metric):
     def on_training(self, counts: Counts, auc: np.ndarray) -> np.ndarray:
         return auc
 
-    def shifts(self, held_out: HeldOut, tally: Tally, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def influence(self, tally: Tally, values: np.ndarray) -> np.ndarray:
+        # DeLong's terms, with each patient's added up before they are squared.
+        return ratio(_departures(tally, values), tally.tests[1].sum())
+
+    def shifts(self, tally: Tally, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
         # To first order an AUC moves as its two classes' mean placements do, which saves every sort.
         tn, tp, well, sick = _weighted(tally, weights)
         return ratio(tp, sick) + ratio(tn, well) - 2 * values[:, None]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FromScores(Metric):
-    """Any function of one method's scores that can weigh the cases. It is averaged over the splits."""
-
-    # Of truth (cases,), scores (cases,) and weights (weightings, cases); it gives (weightings,).
-    function: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+class FromPrecisions(Metric):
+    """The mean of the splits' average precisions."""
 
     def by_split(self, held_out: HeldOut) -> np.ndarray:
-        return self._weighed(held_out, np.ones((1, len(held_out.truth))))[:, :, 0]
-
-    def shifts(self, held_out: HeldOut, tally: Tally, weights: np.ndarray, values: np.ndarray) -> np.ndarray:
-        blocks = np.array_split(weights.T, 1 + len(tally.place) * weights.shape[1] // MOST_WEIGHTS)
-        moved = [defined_mean(self._weighed(held_out, block[:, tally.place])) for block in blocks]
-        return np.hstack(moved) - values[:, None]
-
-    def _weighed(self, held_out: HeldOut, weights: np.ndarray) -> np.ndarray:
-        """(methods, splits, weightings)."""
-        found = np.full((len(held_out.scores), held_out.n_splits, len(weights)), np.nan)
-        able = np.broadcast_to(held_out.probabilities | (not self.needs_probabilities), len(found))
-        for split, rows in enumerate(held_out.split_rows):
-            truth, part = held_out.truth[rows], weights[:, rows].astype(float)
-            for method in np.flatnonzero(able & (len(truth) > 0)):
-                found[method, split] = self.function(truth, held_out.scores[method, rows], part)
+        found = np.full((len(held_out.scores), held_out.n_splits), np.nan)
+        for split, each in held_out.precisions.items():
+            found[:, split] = each.average
         return found
+
+    def bias(self, held_out: HeldOut) -> np.ndarray:
+        return sum(
+            (each.bias / len(held_out.precisions) for each in held_out.precisions.values()),
+            np.zeros(len(held_out.scores)),
+        )
+
+    def tally(self, held_out: HeldOut) -> Tally:
+        """Its hits are the patients' influences."""
+        marks, weight = np.zeros(held_out.scores.shape), np.zeros(len(held_out.truth))
+        for split, rows in held_out.judged_splits.items():
+            marks[:, rows], weight[rows] = held_out.precisions[split].influence / len(held_out.precisions), 1
+        return held_out.tally(marks, weight)
+
+    def influence(self, tally: Tally, values: np.ndarray) -> np.ndarray:
+        return tally.hits.sum(axis=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromProbabilities(Metric):
+    """The mean, over all splits together, of what each case's stated probability costs."""
+
+    function: Callable[[np.ndarray, np.ndarray], np.ndarray]  # of the truth and the probabilities
+    needs_probabilities: bool = True
+
+    def value(self, held_out: HeldOut) -> np.ndarray:
+        return _row_means(self._costs(held_out))
+
+    def by_split(self, held_out: HeldOut) -> np.ndarray:
+        costs = self._costs(held_out)
+        means = [_row_means(costs[:, rows]) for rows in held_out.split_rows]
+        return np.array(means).reshape(held_out.n_splits, len(costs)).T
+
+    def tally(self, held_out: HeldOut) -> Tally:
+        return held_out.tally(self._costs(held_out), np.ones(len(held_out.truth)))
+
+    def influence(self, tally: Tally, values: np.ndarray) -> np.ndarray:
+        return ratio(_departures(tally, values), tally.tests.sum())
+
+    def _costs(self, held_out: HeldOut) -> np.ndarray:
+        stated = np.where(held_out.gives_probabilities[:, None], held_out.scores.clip(0, 1), np.nan)
+        return self.function(held_out.truth, stated)
+
+
+def _row_means(values: np.ndarray) -> np.ndarray:
+    # Contiguous, so that each row is summed in the same order however many there are.
+    return ratio(np.ascontiguousarray(values).sum(axis=1), np.array(values.shape[1]))
+
+
+def _departures(tally: Tally, values: np.ndarray) -> np.ndarray:
+    """(methods, patients): each one's hits, less those that the mean would give her."""
+    return tally.hits.sum(axis=1) - values[:, None] * tally.tests.sum(axis=0)
 
 
 def _weighted(tally: Tally, weights: np.ndarray) -> tuple[np.ndarray, ...]:
     """The hits without and with the disease, then the tests without and with it."""
-    sums = tally.hits.reshape(2 * len(tally.hits), len(weights)) @ weights
-    return sums[0::2], sums[1::2], *(tally.tests @ weights)
+    sums = _sums(tally.hits.reshape(2 * len(tally.hits), len(weights)), weights)
+    return sums[0::2], sums[1::2], *_sums(tally.tests, weights)
+
+
+def _sums(terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weights are whole, so on a grid every sum is exact, in whatever order the threads add it up."""
+    return (np.rint(terms / _GRID) * _GRID) @ weights

@@ -1,6 +1,6 @@
 """A bootstrap over patients, of any metric, and the comparisons of methods that rest on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -12,6 +12,7 @@ from .intervals import Z, difference_widening, picking_widening
 from .metrics import METRICS
 
 RESAMPLES = 1000
+CONFIDENCE = 0.95
 MOST_UNITS = 2000  # beyond this, patients are resampled in random bundles: the same variance, sooner
 TESTS = {
     "kfold": "paired z-test by patient, corrected for cross-validation",
@@ -34,7 +35,7 @@ class PatientBootstrap:
 
     def out_of_bag(self) -> np.ndarray:
         """As `in_bag`, on the patients that each resample left out."""
-        return self._shifts((self._draws == 0).astype(np.float32))
+        return self._shifts((self._draws == 0).astype(float))
 
     def difference_errors(self) -> np.ndarray:
         """(methods, methods): the standard error of each difference; above 0, or NaN with the metric."""
@@ -47,22 +48,22 @@ class PatientBootstrap:
         gap = np.subtract.outer(self.values, self.values)
         return np.sqrt(variance + (gap**2 + 1 / patients) / patients)
 
-    def widening(self, method: int) -> np.ndarray:
-        return difference_widening(self.held_out, self.metric.difference_widening, method)
+    def widening(self) -> np.ndarray:
+        """(methods, methods): the factor on those errors."""
+        return difference_widening(self.held_out, self.metric.difference_widening)
 
     def _shifts(self, weights: np.ndarray) -> np.ndarray:
         """(methods, resamples): how far the metric moves under each weighting; 0 where it is undefined."""
-        shifts = self.metric.shifts(self.held_out, self._tally, weights, self.values)
+        shifts = self.metric.shifts(self._tally, weights, self.values)
         return np.where(np.isnan(shifts), 0, shifts)
 
 
 def _bundled(tally: Tally) -> Tally:
-    hits, tests, place = tally
+    hits, tests = tally
     if (n := tests.shape[1]) > MOST_UNITS:
         dealt, starts = np.random.default_rng(0).permutation(n), np.arange(MOST_UNITS) * n // MOST_UNITS
         hits, tests = (np.add.reduceat(each.take(dealt, axis=-1), starts, axis=-1) for each in (hits, tests))
-        place = starts.searchsorted(dealt.argsort()[place], side="right") - 1
-    return Tally(hits.astype(np.float32), tests.astype(np.float32), place)
+    return Tally(hits, tests)
 
 
 @remembered
@@ -70,17 +71,17 @@ def _draws(n: int) -> np.ndarray:
     """(n, resamples): how often each resample draws each of n units."""
     drawn = np.random.default_rng(0).integers(max(n, 1), size=(RESAMPLES, n))
     drawn += n * np.arange(RESAMPLES)[:, None]
-    times = np.bincount(drawn.ravel(), minlength=n * RESAMPLES).reshape(RESAMPLES, n).T.astype(np.float32)
+    times = np.bincount(drawn.ravel(), minlength=n * RESAMPLES).reshape(RESAMPLES, n).T.astype(float)
     times.flags.writeable = False
     return times
 
 
 @dataclass(frozen=True, eq=False)
 class Lead:
-    """Is the lead real? Which methods cannot be told apart from the best, and what to expect of it."""
+    """Is the lead real? Which methods could be the best, and what to expect of the one that leads."""
 
     best: int | None  # the first of the best; None if no method has the metric
-    tied: np.ndarray  # (methods,) cannot be told apart from the best: true of the best, never of a NaN
+    tied: np.ndarray  # (methods,) could be the truly best: true of the leader, never of a NaN
     expected: float  # what picking the best should score on new patients; NaN without a best
 
 
@@ -92,10 +93,14 @@ def lead(held_out: HeldOut, metric: str) -> Lead:
         return Lead(None, tied, np.nan)
     sign = bootstrap.metric.sign  # with it, higher is better
     values, in_bag = sign * bootstrap.values[defined], sign * bootstrap.in_bag[defined]
-    errors = bootstrap.difference_errors()[np.ix_(defined, defined)]
-    best = values.argmax()
-    widened = errors[best] * bootstrap.widening(defined[best])[defined]
-    tied[defined] = values[best] - values <= _critical_value(in_bag, errors) * widened
+    pairs, best = np.ix_(defined, defined), values.argmax()
+    errors = bootstrap.difference_errors()[pairs]
+    # Hsu's multiple comparisons with the best. The promise is broken only if the truly best is put out, so
+    # each method need only be guarded against all of its own rivals, and on one side.
+    leads = ((values - values[:, None]) / (errors * bootstrap.widening()[pairs])).max(axis=1)
+    tied[defined] = [
+        not _beyond_luck(most, in_bag, errors, method, CONFIDENCE) for method, most in enumerate(leads)
+    ]
 
     stretch = picking_widening(held_out)
     expected = _after_picking(values, stretch * in_bag, stretch * sign * bootstrap.out_of_bag()[defined])
@@ -103,18 +108,36 @@ def lead(held_out: HeldOut, metric: str) -> Lead:
     return Lead(int(defined[best]), tied, sign * float(np.clip(expected, worst, values[best])))
 
 
-def _critical_value(shifts: np.ndarray, errors: np.ndarray) -> float:
-    """The 95th percentile of the largest standardised difference.
+def beats_baseline(held_out: HeldOut, baseline: HeldOut, metric: str) -> np.ndarray:
+    """(methods,): ahead of the baseline on the same cases, by more than the luckiest of them would be."""
+    if not held_out.has_both_classes:
+        return np.zeros(len(held_out.scores), dtype=bool)
+    together = replace(
+        held_out,
+        scores=np.vstack([held_out.scores, baseline.scores]),
+        predicted=np.vstack([held_out.predicted, baseline.predicted]),
+        probabilities=np.append(held_out.gives_probabilities, True),
+    )
+    bootstrap = PatientBootstrap(together, METRICS[metric].against_baseline or metric)
+    sign, errors = bootstrap.metric.sign, bootstrap.difference_errors()
+    gaps = sign * (bootstrap.values - bootstrap.metric.bias(together) - bootstrap.values[-1])
+    # As strict as the upper or lower end of a 95% interval, which a reader will hold against the baseline.
+    luck = _luckiest_lead(sign * bootstrap.in_bag, errors, -1, (1 + CONFIDENCE) / 2)
+    return (gaps > luck * errors[-1] * bootstrap.widening()[-1])[:-1]
 
-    Over all pairs, not only those with the best, because the data chose which one is best.
-    """
-    shifts, scales = shifts.astype(np.float32), (1 / errors).astype(np.float32)
-    largest = np.zeros(RESAMPLES, dtype=np.float32)
-    for method in range(1, len(shifts)):  # one against those before it, to keep memory linear
-        t = shifts[:method] - shifts[method]
-        t *= scales[method, :method, None]
-        np.maximum(largest, np.abs(t, out=t).max(axis=0), out=largest)
-    return max(float(np.quantile(largest, 0.95)), Z)  # never laxer than the test of a single pair
+
+def _beyond_luck(lead: float, shifts: np.ndarray, errors: np.ndarray, method: int, level: float) -> bool:
+    """Most leads are too small for even one rival, and need no resamples."""
+    return lead > NormalDist().inv_cdf(level) and lead > _luckiest_lead(shifts, errors, method, level)
+
+
+def _luckiest_lead(shifts: np.ndarray, errors: np.ndarray, method: int, level: float) -> float:
+    """A quantile of the largest lead over this method that luck gives any other, in standard errors."""
+    scales = np.nan_to_num(1 / errors[method]).astype(np.float32)  # a method with no value is no rival
+    leads = np.subtract(shifts, shifts[method], dtype=np.float32)
+    leads *= scales[:, None]
+    largest = np.partition(leads.max(axis=0), place := round(level * RESAMPLES))[place]
+    return max(float(largest), NormalDist().inv_cdf(level))  # never laxer than the test of a single pair
 
 
 def _after_picking(values: np.ndarray, in_bag: np.ndarray, out_of_bag: np.ndarray) -> float:
@@ -147,7 +170,7 @@ def head_to_head(held_out: HeldOut, metric: str) -> HeadToHead:
         raise ValueError(f"A head-to-head takes two methods, not {len(held_out.scores)}.")
     bootstrap = PatientBootstrap(held_out, metric)
     difference = float(bootstrap.values[0] - bootstrap.values[1])
-    error = float(bootstrap.difference_errors()[0, 1] * bootstrap.widening(0)[1])
+    error = float(bootstrap.difference_errors()[0, 1] * bootstrap.widening()[0, 1])
     widest = np.ptp(bootstrap.metric.bounds)
     low, high = np.clip([difference - Z * error, difference + Z * error], -widest, widest).tolist()
     first_wrong, second_wrong = held_out.wrong_cases()

@@ -7,8 +7,7 @@ from .held_out import HeldOut
 
 def mean_roc(held_out: HeldOut) -> list[tuple[np.ndarray, np.ndarray]]:
     """One (fpr, tpr) per method, corners only. Both are empty if no split holds both classes."""
-    truth = held_out.truth
-    splits = [rows for rows in held_out.split_rows if truth[rows].any() and not truth[rows].all()]
+    truth, splits = held_out.truth, held_out.judged_splits.values()
     if not splits:
         return [(np.empty(0), np.empty(0)) for _ in held_out.scores]
     return [

@@ -72,6 +72,7 @@ def to_dataset(table: Table, choices: Choices) -> Dataset:
         lines=cases.lines,
         ids=own_ids(table, [name for name in drop if name != group], rows),
         notes=tuple(notes),
+        left_out={name: reasons.get(name, ASKED) for name in drop},
         options={name: value for name, value in options.items() if value},
         features=features,
         feature_names=tuple(column.name for column in used),

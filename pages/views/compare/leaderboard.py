@@ -7,7 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
-from mammobench.core.analysis.compare.leaderboard import BASELINE
+from mammobench.core.analysis.compare.leaderboard import BASELINE, starred
+from mammobench.core.analysis.compare.verdict import PROMISE
+from mammobench.core.analysis.stats.calibration import CALIBRATION
 from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
@@ -54,7 +56,7 @@ def show_leaderboard(results: Results, metric: str) -> None:
 @remembered
 def _columns(results: Results, metric: str, more: bool) -> tuple[pd.Index, pa.Table, dict[str, Any]]:
     """The rows' places in the results, their cells as Streamlit sends them, and how to show each column."""
-    table = board(results, metric)
+    table = board(results, metric, more)
     # The baseline goes first, so that it is in view without scrolling.
     rows = pd.concat(
         [table.loc[[BASELINE]], table[(table.index != BASELINE) & (table["status"] != "skipped")]]
@@ -84,16 +86,19 @@ def _columns(results: Results, metric: str, more: bool) -> tuple[pd.Index, pa.Ta
     add("Method", rows["method"], "The reducer, its feature count, and the classifier.", width=280)
     for name in METRICS if more else shown_with(metric):
         add_metric(name, name, METRICS[name].label, METRICS[name].help)
-        if name in HEADLINE_METRICS and (more or name == metric):
+        if more or name == metric:
             add_interval(name, f"{METRICS[name].label}, 95% interval" if more else "95% interval")
-    verdicts = rows["tied_with_best"].astype(object).map({True: "Not told apart", False: "Behind"})
-    verdicts[rows["expected_of_best"].notna()] = "★ Best"
+    verdicts = rows["tied_with_best"].astype(object).map({True: "Could be best", False: "Behind"})
+    verdicts[starred(rows)] = "★ Best"
     add(
         "Against best",
         verdicts,
-        "“Not told apart” means that the data cannot show a gap, not that there is none.",
+        f"Those that are not behind could be the best: {PROMISE}. "
+        "It is empty while no method can be told from the baseline.",
     )
     if more:
+        for name, measure in CALIBRATION.items():
+            add(measure.label, rows[name], measure.help, "%.2f")
         for name, (label, help_) in _COUNTS.items():
             add(label, rows[name].astype(float), help_, "%.1f" if rows[name].dtype == float else "%d")
         for name in HEADLINE_METRICS:

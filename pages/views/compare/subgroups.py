@@ -5,7 +5,6 @@ import streamlit as st
 
 from mammobench.core.analysis.compare import subgroups
 from mammobench.core.analysis.compare.leaderboard import finished_rows
-from mammobench.core.analysis.stats.metrics import METRICS, drawn_for
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
@@ -52,13 +51,9 @@ def show_subgroups(results: Results, table: pd.DataFrame, metric: str) -> None:
         st.info("This method has no result yet.")
         return
     found = subgroups.subgroup_table(results, chosen, by)
-    drawn = drawn_for(metric)
-    said = subgroups.subgroup_headline(found, drawn)
+    said = subgroups.subgroup_headline(found, metric)
     st.markdown(f"#### {show.plain(said.answer)}\n{show.plain(said.lead)}")
-    other = f" {METRICS[metric].label} has no interval, so this shows the {METRICS[drawn].in_sentence}." * (
-        drawn != metric
-    )
-    show.chart(forest(found, drawn), found, "subgroups", CAPTION + other)
+    show.chart(forest(found, metric), found, "subgroups", CAPTION)
     st.dataframe(as_text(found, metric))
     if notes := [show.plain(f"{row.subgroup}: {row.note}") for row in found.itertuples() if row.note]:
         st.caption("  \n".join(notes))

@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare import views
-from mammobench.core.analysis.compare.headline import headline
 from mammobench.core.analysis.compare.leaderboard import finished_rows
+from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
@@ -16,7 +16,8 @@ from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, board
 
 TERMS = (
     "A **false alarm** is a case without the disease that was flagged. "
-    "**Cannot be told apart** means that the data shows no gap, not that there is none. "
+    "A method **could be the best** if the data cannot rule that out; it may still be worse. "
+    "The **baseline** gives every case the same answer. "
     f"{INTERVAL_HELP} The best of many methods is partly the **luckiest**, so the figure to expect comes "
     "from picking the best on resampled patients and scoring it on the others."
 )
@@ -33,7 +34,7 @@ class View(NamedTuple):
 def view_of(results: Results, metric: str) -> View:
     table = board(results, metric)
     grid = views.grid(results, table, metric)
-    key = "★ is the best; **bold** cannot be told apart from it."
+    key = key_to_marks(table, "**bold**")
     caption = f"{METRICS[metric].help} {key} {METRICS[metric].caveat}".strip()
     return View(_answer(results, table, metric), grid, heat_map(grid, metric), caption)
 
@@ -41,7 +42,7 @@ def view_of(results: Results, metric: str) -> View:
 def _answer(results: Results, table: pd.DataFrame, metric: str) -> tuple[str, ...]:
     (protocol,) = results.splits
     unfinished = (table["status"] == "pending").any()
-    if said := headline(table, results.cohort, protocol, metric):
+    if said := verdict(table, results, protocol, metric):
         return f"So far: {said.answer}" if unfinished else said.answer, said.lead, TERMS
     if unfinished:
         return "Which method does best here?", "The answer appears as the first results come in."

@@ -8,7 +8,7 @@ from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.exports import score_parts, split_table
 from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.headline import duel
-from mammobench.core.analysis.compare.leaderboard import finished_rows
+from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard
 from mammobench.core.analysis.stats.resampling import head_to_head
 from mammobench.core.engine import saved
 from mammobench.core.engine.command import command_for
@@ -126,7 +126,12 @@ def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
         )
     st.caption("The numbers")
     with st.container(horizontal=True):
-        show.csv_button("Leaderboard", lambda: table, "leaderboard", help="A row for each combination.")
+        show.csv_button(
+            "Leaderboard",
+            lambda: leaderboard(results, metric),
+            "leaderboard",
+            help="A row for each combination.",
+        )
         show.csv_button(
             "Per split", lambda: split_table(results), "splits", help="Each split's metrics and fit time."
         )

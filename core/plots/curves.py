@@ -1,0 +1,76 @@
+"""Several methods' curves over the thresholds. Each figure takes a table of `compare.curves`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from . import theme
+
+HEIGHT = 400
+
+
+def _methods(curves: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, str, dict[str, Any]]]:
+    for method, curve in curves.groupby("method", sort=False):
+        first = curve.iloc[0]
+        look = {"color": theme.colour(first["classifier"]), "dash": theme.dash(first["reducer"]), "width": 3}
+        yield curve, theme.text(method), look
+
+
+def precision_recall(curves: pd.DataFrame, share: float) -> go.Figure:
+    """`share` is that of the cases with the disease. Steps, since a straight line would flatter a method."""
+    traces = [
+        theme.line(
+            [0, *curve["recall"]],
+            [curve["precision"].iloc[0], *curve["precision"]],
+            name,
+            look | {"shape": "vh"},
+        )
+        for curve, name, look in _methods(curves)
+    ]
+    return theme.figure(
+        [*traces, theme.line([0, 1], [share, share], "Guessing", theme.GUIDE)],
+        height=HEIGHT,
+        xaxis=theme.axis("Recall (sensitivity)", range=[0, 1.01], **theme.SHARE),
+        yaxis=theme.axis("Precision (PPV)", range=[0, 1.03], **theme.SHARE),
+    )
+
+
+def calibration(curves: pd.DataFrame) -> go.Figure:
+    traces = [
+        theme.line(
+            curve["predicted"],
+            curve["observed"],
+            name,
+            look | {"width": 2},
+            mode="lines+markers",
+            marker={"size": 8},
+        )
+        for curve, name, look in _methods(curves)
+    ]
+    positive = theme.short(curves["positive"].iloc[0])
+    return theme.figure(
+        [*traces, theme.line([0, 1], [0, 1], "Perfect calibration", theme.GUIDE)],
+        height=HEIGHT,
+        xaxis=theme.axis(f"Probability of {positive} that it gave", range=[-0.02, 1.02], **theme.SHARE),
+        yaxis=theme.axis(f"Share that was {positive}", range=[-0.03, 1.03], **theme.SHARE),
+    )
+
+
+def decision(curves: pd.DataFrame, share: float) -> go.Figure:
+    traces = [
+        theme.line(curve["threshold"], curve["net_benefit"], name, look)
+        for curve, name, look in _methods(curves)
+    ]
+    first = curves.drop_duplicates("threshold")
+    everyone = theme.line(
+        first["threshold"], first["flag_all"], "Flag everyone", theme.GUIDE | {"width": 2.5}
+    )
+    no_one = theme.line([0, 1], [0, 0], "Flag no one", {"color": theme.GREY, "width": 2})
+    return theme.figure(
+        [*traces, everyone, no_one],
+        height=HEIGHT,
+        xaxis=theme.axis("Threshold: the risk at which one would act", range=[0, 1], **theme.SHARE),
+        yaxis=theme.axis("Net benefit", range=[-0.2 * share, 1.08 * share], zeroline=False),
+    )
