@@ -1,12 +1,12 @@
 """Do the intervals, ties and tests keep their promises? Prints the tables of docs/statistics.md.
 
-Run from the repository root: python -m benchmarks.coverage
+Run from the repository root: python -m benchmarks.coverage intervals|ties|choosing
 """
 
 import argparse
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.simulation import Setting, simulate
 from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.metrics import intervals, value
-from mammobench.core.analysis.stats.resampling import head_to_head, lead
+from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS, intervals, value
+from mammobench.core.analysis.stats.resampling import beats_baseline, head_to_head, lead
 
 SEED = 200  # not among those on which the constants in core/analysis/stats/metrics.py were chosen
 WEAK, STRONG = 0.62, 0.955  # ideal AUCs at which the fitted models reach about 0.60 and 0.95
@@ -38,6 +38,13 @@ HARD = {
     "Nearest neighbour": Setting(learner="1-nn", methods=3),
     "Hold-out x 100, 20 features": Setting(scheme="holdout", repeats=100, features=20, methods=3),
 }
+TUNED = {
+    "Tuned, pure noise": replace(NOISE, candidates=4, methods=5),
+    "Tuned, weak signal": Setting(auc=WEAK, candidates=4, methods=5),
+    "Tuned": Setting(candidates=4, methods=5),
+    "Tuned, strong signal": Setting(auc=STRONG, candidates=4, methods=5),
+    "Tuned, similar candidates, 1 to 5 cases": Setting(candidates=4, methods=5, alike=0.9, most_cases=5),
+}
 COMPARISONS = DESIGNS | {
     "5 folds, similar methods": Setting(alike=0.9),
     "5 folds, strong signal": Setting(auc=STRONG),
@@ -47,6 +54,8 @@ COMPARISONS = DESIGNS | {
     "Nearest neighbour, 150 patients": Setting(learner="1-nn", auc=0.97, patients=150),
     "About 15 cancers": HARD["About 15 cancers"],
     "60 patients, 20 features, weak signal": HARD["60 patients, 20 features, weak signal"],
+    "Tuned, pure noise": TUNED["Tuned, pure noise"],
+    "Tuned": TUNED["Tuned"],
 }
 SIZES = {
     "70 methods, 569 cases": Setting(methods=70, patients=569),
@@ -62,82 +71,109 @@ def studies(setting: Setting, runs: int, seed: int) -> Iterator[tuple[HeldOut, d
 
 
 def coverage(setting: Setting, runs: int, seed: int = SEED) -> dict[str, float]:
-    """How often each interval holds the truth; also the mean true AUC and width of accuracy's interval."""
+    """How often each interval holds the truth, where the metric is defined; also the mean true AUC."""
     found = []
     for held_out, truth in studies(setting, runs, seed):
-        bounds = intervals(held_out)
-        covered = {name: (low <= truth[name]) & (truth[name] <= high) for name, (low, high) in bounds.items()}
-        found.append(covered | {"true_auc": truth["auc"], "width": np.ptp(bounds["accuracy"], axis=0)})
+        covered = {
+            name: np.where(np.isnan(low), np.nan, (low <= truth[name]) & (truth[name] <= high))
+            for name, (low, high) in intervals(held_out).items()
+        }
+        found.append(covered | {"true_auc": truth["auc"]})
     return _means(found)
 
 
-def comparisons(setting: Setting, metric: str, runs: int, seed: int = SEED) -> dict[str, float]:
-    """How often `lead` and `head_to_head` see a difference, and how far the winner's estimates are off."""
-    found = []
+def comparisons(
+    setting: Setting, metrics: Iterable[str], runs: int, seed: int = SEED
+) -> dict[str, dict[str, float]]:
+    """By metric: how often a difference is seen, and how far the winner's estimates are off."""
+    found: dict[str, list[dict]] = {metric: [] for metric in metrics}
     for held_out, truth in studies(setting, runs, seed):
-        result = lead(held_out, metric)
         ends = replace(held_out, scores=held_out.scores[[0, -1]], predicted=held_out.predicted[[0, -1]])
-        found.append(
-            {
-                "any_excluded": not result.tied.all(),
+        for metric, rows in found.items():
+            result, merit = lead(held_out, metric), METRICS[metric].sign * truth[metric]
+            # On noise all are the truly best, and each is a trial of the promise.
+            best = np.isclose(merit, np.nanmax(merit), rtol=0, atol=1e-9)
+            row = {
+                "truly_best_excluded": (~result.tied[best]).mean(),
                 "last_excluded": not result.tied[-1],
-                "truly_best_excluded": not result.tied[truth[metric].argmax()],
+                "last_behind": merit[0] - merit[-1],
                 "significant": head_to_head(ends, metric).p_value < 0.05,
-                "last_behind": truth[metric][0] - truth[metric][-1],
                 "winner": value(held_out, metric)[result.best],
                 "expected": result.expected,
                 "winner_truth": truth[metric][result.best],
             }
-        )
-    return _means(found)
+            rows.append(row)
+    return {metric: _means(rows) for metric, rows in found.items()}
+
+
+def baseline_beaten(setting: Setting, metric: str, runs: int, seed: int = SEED) -> float:
+    """How often any method is said to beat the baseline."""
+    found = (beats_baseline(each, each.baseline(), metric).any() for each, _ in studies(setting, runs, seed))
+    return sum(found) / runs
 
 
 def _means(found: list[dict]) -> dict[str, float]:
-    return {name: float(np.mean([run[name] for run in found])) for name in found[0]}
+    return {name: float(np.nanmean([run[name] for run in found])) for name in found[0]}
 
 
-def print_coverage(runs: int, seed: int) -> None:
-    graded = [
-        (name, replace(setting, auc=auc)) for name, setting in DESIGNS.items() for auc in (WEAK, 0.85, STRONG)
-    ]
-    for title, settings in (("Coverage, %", graded), ("Coverage in hard settings, %", HARD.items())):
-        _header(title, "True AUC", "Accuracy", "Sensitivity", "Specificity", "AUC", "Accuracy's width")
-        for name, setting in settings:
-            found = coverage(setting, runs, seed)
-            covered = (_percent(found[key]) for key in ("accuracy", "sensitivity", "specificity", "auc"))
-            _row(name, f"{found['true_auc']:.3f}", *covered, f"{found['width']:.3f}")
+def print_intervals(runs: int, seed: int) -> None:
+    graded = [(name, replace(each, auc=auc)) for name, each in DESIGNS.items() for auc in (WEAK, STRONG)]
+    _header("Coverage, %", "True AUC", *(metric.label for metric in METRICS.values()))
+    for name, setting in (*graded, *HARD.items(), *TUNED.items()):
+        found = coverage(setting, runs, seed)
+        _row(name, f"{found['true_auc']:.2f}", *(_percent(found[metric]) for metric in METRICS))
 
 
-def print_false_differences(runs: int, seed: int) -> None:
-    _header("20 equal methods, %", "Ties: accuracy", "Ties: AUC", "Test: accuracy", "Test: AUC")
+def print_ties(runs: int, seed: int) -> None:
+    metrics, tested = ("accuracy", "sensitivity", "auc"), ("accuracy", "auc")
+    excluded = (f"Best excluded: {METRICS[metric].in_sentence}" for metric in metrics)
+    _header("20 methods, %", *excluded, *(f"Test: {METRICS[metric].in_sentence}" for metric in tested))
     for name, setting in COMPARISONS.items():
-        both = [
-            comparisons(replace(setting, methods=20), metric, runs, seed) for metric in ("accuracy", "auc")
-        ]
-        _row(name, *(_percent(found[key]) for key in ("any_excluded", "significant") for found in both))
-    _header("20 equal methods by sensitivity, %", "Ties", "Test", "The truly best fit is excluded")
-    for name in ("5 folds", "5 folds, weak signal", "Pure noise"):
-        found = comparisons(replace(COMPARISONS[name], methods=20), "sensitivity", runs, seed)
-        _row(name, *(_percent(found[key]) for key in ("any_excluded", "significant", "truly_best_excluded")))
+        found = comparisons(replace(setting, methods=20), metrics, runs, seed)
+        rates = [found[metric]["truly_best_excluded"] for metric in metrics]
+        _row(name, *map(_percent, rates + [found[metric]["significant"] for metric in tested]))
+
+
+def print_choosing(runs: int, seed: int) -> None:
+    for table in (print_other_metrics, print_power, print_baseline, print_picking):
+        table(runs, seed)
+    print_speed(seed)
+
+
+def print_other_metrics(runs: int, seed: int) -> None:
+    metrics = [metric for metric in METRICS if metric not in ("accuracy", "sensitivity", "auc")]
+    _header("Best of 20 excluded, %", *(METRICS[metric].label for metric in metrics))
+    for name in ("Pure noise", "5 folds, weak signal", "5 folds, similar methods"):
+        found = comparisons(replace(COMPARISONS[name], methods=20), metrics, runs, seed)
+        _row(name, *(_percent(found[metric]["truly_best_excluded"]) for metric in metrics))
 
 
 def print_power(runs: int, seed: int) -> None:
     _header("One of 20 is worse", "Metric", "Truly behind by", "Excluded, %", "Test finds it, %")
-    for name in ("5 folds", "5 folds, similar methods"):
-        for metric in ("accuracy", "auc"):
-            for handicap in (0.05, 0.15):
-                found = comparisons(
-                    replace(COMPARISONS[name], methods=20, handicap=handicap), metric, runs, seed
-                )
-                seen = (_percent(found[key]) for key in ("last_excluded", "significant"))
-                _row(name, metric, f"{found['last_behind']:.3f}", *seen)
+    for name, handicap in (("5 folds, similar methods", 0.05), ("5 folds", 0.05), ("5 folds", 0.15)):
+        setting = replace(COMPARISONS[name], methods=20, handicap=handicap)
+        for metric, found in comparisons(setting, ("accuracy", "auc"), runs, seed).items():
+            seen = (_percent(found[key]) for key in ("last_excluded", "significant"))
+            _row(name, metric, f"{found['last_behind']:.3f}", *seen)
+
+
+def print_baseline(runs: int, seed: int) -> None:
+    metrics = [name for name, metric in METRICS.items() if not metric.against_baseline]
+    _header("One of 20 beats the baseline, %", *(METRICS[metric].label for metric in metrics))
+    for name, setting in (
+        ("Pure noise", NOISE),
+        ("Pure noise, about 30 cancers", replace(NOISE, prevalence=0.1)),
+        ("AUC 0.68, similar methods", Setting(auc=0.7, alike=0.9)),
+    ):
+        rates = (baseline_beaten(replace(setting, methods=20), metric, runs, seed) for metric in metrics)
+        _row(name, *map(_percent, rates))
 
 
 def print_picking(runs: int, seed: int) -> None:
     _header("The best of 50", "Metric", "Winner's score", "Corrected", "Truth")
     for name in ("Pure noise", "5 folds", "About 15 cancers"):
-        for metric in ("accuracy", "auc"):
-            found = comparisons(replace(COMPARISONS[name], methods=50), metric, runs, seed)
+        setting = replace(COMPARISONS[name], methods=50)
+        for metric, found in comparisons(setting, ("accuracy", "auc"), runs, seed).items():
             _row(name, metric, *(f"{found[key]:.3f}" for key in ("winner", "expected", "winner_truth")))
 
 
@@ -153,7 +189,8 @@ def _milliseconds(held_out: HeldOut, metric: str) -> float:
     for _ in range(3):
         unsorted = replace(held_out)  # a copy without the cached placements
         start = time.process_time()
-        intervals(unsorted)
+        intervals(unsorted, HEADLINE_METRICS)
+        beats_baseline(unsorted, unsorted.baseline(), metric)
         lead(unsorted, metric)
         times.append(time.process_time() - start)
     return 1000 * float(np.median(times))
@@ -175,13 +212,13 @@ def _row(*cells: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=500, help="simulated studies for each row")
+    parts = {"intervals": print_intervals, "ties": print_ties, "choosing": print_choosing}
+    parser.add_argument("part", choices=parts)
+    parser.add_argument("--runs", type=int, default=200, help="simulated studies for each row")
     parser.add_argument("--seed", type=int, default=SEED)
     args = parser.parse_args()
     with threadpool_limits(1):
-        for table in (print_coverage, print_false_differences, print_power, print_picking):
-            table(args.runs, args.seed)
-        print_speed(args.seed)
+        parts[args.part](args.runs, args.seed)
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from benchmarks.coverage import DESIGNS, NOISE, STRONG, WEAK, comparisons, coverage
+from benchmarks.coverage import DESIGNS, NOISE, STRONG, TUNED, WEAK, baseline_beaten, comparisons, coverage
 from benchmarks.simulation import LEARNERS, Setting
+from mammobench.core.analysis.stats.metrics import METRICS
 
 
 @pytest.mark.parametrize("auc", [WEAK, STRONG])
@@ -19,23 +20,41 @@ def test_intervals_cover_the_truth(design, auc):
     found = coverage(replace(DESIGNS[design], auc=auc), runs=150)
     for metric in ("accuracy", "sensitivity", "specificity"):
         assert 0.92 <= found[metric] <= 0.98
-    assert found["auc"] >= 0.9
+    assert min(found[metric] for metric in METRICS) >= 0.92
+
+
+@pytest.mark.parametrize("setting", [TUNED["Tuned"], Setting(prevalence=0.05)])
+def test_every_interval_covers_for_tuned_rows_and_few_cancers(setting):
+    found = coverage(setting, runs=60)
+    assert min(found[metric] for metric in METRICS) >= 0.92
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "auc"])
 def test_equal_methods_are_rarely_told_apart(metric):
-    found = comparisons(Setting(methods=20, auc=WEAK), metric, runs=150)
-    assert found["any_excluded"] <= 0.07
+    found = comparisons(Setting(methods=20, auc=WEAK), [metric], runs=150)[metric]
+    assert found["truly_best_excluded"] <= 0.07
+    assert found["last_excluded"] <= 0.07
     assert found["significant"] <= 0.07
 
 
+@pytest.mark.parametrize("metric", ["auc", "ap"])
+def test_noise_rarely_beats_the_baseline(metric):
+    assert baseline_beaten(NOISE, metric, runs=60) <= 0.07
+
+
+def test_a_similar_method_four_points_behind_is_often_excluded():
+    found = comparisons(Setting(methods=20, alike=0.9, handicap=0.05), ["accuracy"], runs=60)["accuracy"]
+    assert found["last_behind"] == pytest.approx(0.04, abs=0.005)
+    assert found["last_excluded"] >= 0.45
+
+
 def test_a_worse_method_is_excluded():
-    assert comparisons(Setting(methods=20, handicap=0.25), "auc", runs=20)["last_excluded"] > 0.9
+    assert comparisons(Setting(methods=20, handicap=0.25), ["auc"], runs=20)["auc"]["last_excluded"] > 0.9
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "auc"])
 def test_on_noise_the_winner_is_flattered_and_its_corrected_estimate_is_not(metric):
-    found = comparisons(replace(NOISE, methods=50), metric, runs=100)
+    found = comparisons(replace(NOISE, methods=50), [metric], runs=100)[metric]
     assert found["winner"] > 0.55
     assert found["expected"] == pytest.approx(0.5, abs=0.02)
 
