@@ -11,6 +11,7 @@ from mammobench.core.words import plural
 
 from .images import read_roi
 
+NOT_A_CASE = "an outline of a finding is not a case."
 _MASK = {"mask", "masks"}
 _MARKING = re.compile(
     r"(seg|segmentation|gt|groundtruth|annotation|label|outline|contour|overlay)s?|annotated"
@@ -56,4 +57,4 @@ def is_drawn_or_blank(path: Path) -> bool:
 
 
 def note_on(count: int) -> str:
-    return f"Left out {plural(count, 'mask')}: an outline of a finding is not a case."
+    return f"Left out {plural(count, 'mask')}: {NOT_A_CASE}"

@@ -28,6 +28,10 @@ _MOST_WORDS = 8
 _PARTS = "name or folder1 (whole), name:2 (a word), name:1-3 (words) or name:-1 (the last word)"
 
 
+class GapsError(InputError):
+    """The likeliest source names the patients of some images only."""
+
+
 @dataclass(frozen=True)
 class Patients:
     group: str  # what `group=` calls their source
@@ -51,7 +55,7 @@ class Clues:
             return Patients(NONE, None)
         if blank := [file for file, value in zip(self.files, source.values, strict=True) if not value]:
             # As one patient they would be lumped, and as one each a woman could lie on both sides of a split.
-            raise InputError(
+            raise (GapsError if group is None else InputError)(
                 f"There is no patient in {described(source.group, self.columns)} for {some(blank)}. "
                 "Give every image one (a new id for a woman who has no other image), say where the ids are "
                 f'with `group=`, or set `group="{NONE}"`.'
@@ -63,13 +67,15 @@ class Clues:
         )
         return Patients(source.group, source.values, (note,) * (group is None and source.group != COLUMN))
 
-    def choices(self) -> dict[str, int]:
-        """The sources that could name the patients, each with how many it gives; the likeliest first."""
+    def choices(self, current: str | None) -> dict[str, list[str]]:
+        """The sources that could name the patients, with their ids. Of those that agree, one is given."""
         found: dict[tuple[int, ...], _Source] = {}
-        for source in sorted(self._sources(), key=lambda each: each.rank):
-            if all(source.values) and (source.rank < _UNLIKELY or 2 < source.count < len(self.files)):
+        named = self._named(current or NONE)
+        for source in [*filter(None, [named]), *sorted(self._sources(), key=lambda each: each.rank)]:
+            is_possible = source is named or source.rank < _UNLIKELY or 2 < source.count < len(self.files)
+            if is_possible and all(source.values):
                 found.setdefault(source.sets, source)
-        return {source.group: source.count for source in found.values()}
+        return {source.group: list(source.sizes) for source in found.values()}
 
     def _likeliest(self) -> "_Source | None":
         if COLUMN in self.columns:

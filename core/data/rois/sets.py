@@ -35,7 +35,7 @@ def import_rois(
         name = name_from(folder.resolve().name)
     check_name(name)
     with staging() as out:
-        return keep(stack_rois(folder, listing, name, out, progress, group))
+        return keep(stack_rois(folder, listing, name, out, progress, group).regrouped())
 
 
 def keep(staged: RoiSet) -> RoiSet:

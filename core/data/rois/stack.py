@@ -11,6 +11,7 @@ from mammobench.core.words import Progress
 from . import masks
 from .folder import MAX_NAMED, Listing
 from .images import WHITE, read_roi
+from .patients import GapsError
 from .stored import STACK, WHITE_IN_12_BITS, WIDENED, RoiSet, images_in, write_stack
 
 
@@ -59,7 +60,7 @@ def stack_rois(
         )
     if widened or left_out:
         digest = _rewrite(out / STACK, set(rows), widened)
-    return RoiSet(
+    rois = RoiSet(
         name=name,
         label=name,
         folder=out,
@@ -71,7 +72,11 @@ def stack_rois(
         deep=[place for place, row in enumerate(rows) if row in deep],
         notes=tuple(notes),
         details=listing.details,
-    ).regrouped(group)
+    )
+    try:
+        return rois.regrouped(group)
+    except GapsError:  # Opening the set raises it again; a page can ask first.
+        return rois
 
 
 def _rewrite(stack: Path, kept: set[int], widened: set[int]) -> str:

@@ -32,7 +32,7 @@ _MEMBERS = {"abnormal": ("abnormal", "benign", "malignant")}
 WHITE_IN_12_BITS = 4095
 WIDENED = "No 16-bit image exceeds 4095, so they were read as 12-bit data."
 _KEPT = ("label", "source", "synthetic", "notes", "stack_digest", "files", "labels", "patients", "details")
-_ADDED = ("ids", "group", "deep")  # which the first release's sets lack
+_ADDED = ("ids", "group", "is_chosen", "deep")  # which the first release's sets lack
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,8 @@ class RoiSet:
     notes: tuple[str, ...] = ()  # what the reader left out or assumed; show these to the user
     details: dict[str, list[Any]] = field(default_factory=dict)  # more columns, with a value for each ROI
     ids: dict[str, list[str]] = field(default_factory=dict)  # the patient column, and DICOM's PatientID
-    group: str | None = None  # where `patients` came from, as `group=` calls it; None if nobody looked
+    group: str | None = None  # where `patients` came from, as `group=` calls it; None until settled
+    is_chosen: bool = False  # whether the user named that source
     deep: Sequence[int] = ()  # the rows that came from 16-bit files
 
     def __len__(self) -> int:
@@ -103,7 +104,9 @@ class RoiSet:
         found = clues.patients(group)
         ids = {name: list(cells) for name, cells in clues.columns.items() if name not in self.details}
         notes = (*(note for note in self.notes if not note.startswith(TAKEN)), *found.notes)
-        return replace(self, patients=found.ids, ids=ids, group=found.group, notes=notes)
+        return replace(
+            self, patients=found.ids, ids=ids, group=found.group, is_chosen=bool(group), notes=notes
+        )
 
     @cached_property
     def copies(self) -> np.ndarray:
@@ -122,7 +125,7 @@ class RoiSet:
         """As a user asks for it: with the set's notes, and the options that open it again."""
         rois = self.regrouped(group)
         dataset = rois.dataset(task)
-        options = {"task": task or rois.tasks[0]} | ({} if group is None else {"group": group})
+        options = {"task": task or rois.tasks[0]} | ({"group": str(rois.group)} if rois.is_chosen else {})
         return replace(dataset, notes=(*rois.notes, *dataset.notes), options=options)
 
     def unlabelled(self, like: Dataset) -> Dataset:
@@ -254,6 +257,7 @@ def _from_manifest(manifest: dict[str, Any], folder: Path) -> RoiSet:
         details=manifest.get("details", {}),
         ids=manifest.get("ids", {}),
         group=manifest.get("group"),
+        is_chosen=manifest.get("is_chosen", False),
         deep=manifest.get("deep", range(len(manifest["files"])) if WIDENED in manifest["notes"] else ()),
     )
     stack = np.lib.format.open_memmap(folder / STACK, mode="r")

@@ -104,3 +104,35 @@ def test_no_images_no_folder_and_a_loop(listed, tmp_path):
     (tmp_path / "loop").symlink_to(tmp_path)
     with pytest.raises(InputError, match="are the same folder"):
         listed()
+
+
+@pytest.mark.parametrize(
+    ("well", "ill"),
+    [
+        ("Non-Cancer", "Cancer"),
+        ("B", "M"),
+        ("Benign Masses", "Malignant Masses"),
+        ("0_no cancer", "1_cancer"),
+    ],
+)
+def test_other_plain_names_of_the_classes(listed, well, ill):
+    listing = listed(f"{well}/a.png", f"{ill}/b.png", f"{ill}/b.json")
+    assert dict(zip(listing.files, listing.labels, strict=True)) == {
+        f"{well}/a.png": "benign",
+        f"{ill}/b.png": "malignant",
+    }
+    assert listing.problems == []
+    assert f"'{well}' as benign" in listing.notes[0]
+    assert listed(table=[f"a,{well},1", f"b.PNG,{ill},2"]).labels == ["benign", "malignant"]
+
+
+def test_a_short_name_must_mean_one_image(listed):
+    problem = listed("x/a.png", "y/a.png", table=["a,benign,1"]).problems[0]
+    assert "a could be x/a.png, y/a.png. Give its whole path" in problem
+
+
+def test_train_beside_test_is_named_and_kept_as_a_column(listed):
+    listing = listed("Training/benign/a.png", "Training/cancer/b.png", "test_set/benign/c.png")
+    assert listing.details == {"split": ["train", "train", "test"]}
+    assert "(2 in train, 1 in test)" in listing.notes[0]
+    assert "`external=`" in listing.notes[0]

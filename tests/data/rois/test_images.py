@@ -1,6 +1,7 @@
 import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate
@@ -143,3 +144,70 @@ def test_a_real_film(real_data):
     dicom = dcmread(path)
     expected = dicom.pixel_array.mean() / (2**dicom.BitsStored - 1)
     assert read_roi(path).pixels.mean() / 65535 == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("pixels", [PICTURE[:50], WIDE[:50]], ids=["8", "16"])
+def test_a_tiff_is_turned_upright(tmp_path, pixels, orientation):
+    Image.fromarray(pixels).save(tmp_path / "a.tif", tiffinfo={274: orientation})
+    exif = Image.Exif()
+    exif[274] = orientation
+    Image.fromarray(pixels).save(tmp_path / "a.png", exif=exif)
+    grey = images.read_grey(tmp_path / "a.tif")[0]
+    assert grey.shape == ((128, 50) if orientation > 4 else (50, 128))
+    np.testing.assert_array_equal(grey, images.read_grey(tmp_path / "a.png")[0])
+
+
+@pytest.mark.parametrize("channels", [2, 3, 4])
+def test_16_bits_survive_beside_colour_and_alpha(tmp_path, channels):
+    grey = WIDE // 3 + 1
+    samples = np.dstack([grey] * (3 if channels > 2 else 1) + [np.full_like(grey, 65535)] * (channels != 3))
+    (tmp_path / "a.png").write_bytes(imagecodecs.png_encode(samples))
+    how = {"photometric": "rgb" if channels > 2 else "minisblack", "extrasamples": [2] * (channels != 3)}
+    tifffile.imwrite(tmp_path / "a.tif", samples, planarconfig="contig", **how)
+    tifffile.imwrite(tmp_path / "b.tif", np.moveaxis(samples, 2, 0), planarconfig="separate", **how)
+    for name in ("a.png", "a.tif", "b.tif"):
+        np.testing.assert_array_equal(read_roi(tmp_path / name).pixels, grey)
+
+
+@pytest.mark.parametrize("values", [PICTURE, WIDE, PICTURE / 255, PICTURE * 1.0, PICTURE.astype(np.float32)])
+@pytest.mark.parametrize("thumbnail", [None, 0, 1])
+def test_tiffs_of_any_type_with_or_without_a_thumbnail(tmp_path, values, thumbnail):
+    pages = [values]
+    if thumbnail is not None:
+        pages.insert(thumbnail, PICTURE[::8, ::8])
+    with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
+        for page in pages:
+            tiff.write(page, subfiletype=int(page is not values))
+    np.testing.assert_array_equal(read_roi(tmp_path / "a.tif").pixels, WIDE)
+    assert images.pixel_count(tmp_path / "a.tif") == 128 * 128
+
+
+def test_bmp(tmp_path):
+    np.testing.assert_array_equal(read(tmp_path, Image.fromarray(PICTURE), "a.bmp"), WIDE)
+
+
+@pytest.mark.parametrize("implicit", [True, False])
+@pytest.mark.parametrize(
+    ("slope", "photometric", "inverted"),
+    [(2, "MONOCHROME2", False), (-1, "MONOCHROME2", True), (-1, "MONOCHROME1", False)],
+)
+def test_a_bare_dicom_and_its_slope(tmp_path, implicit, slope, photometric, inverted):
+    dicom = Dataset()
+    dicom.set_pixel_data(WIDE, photometric, 16)
+    dicom.RescaleSlope, dicom.RescaleIntercept = slope, 0
+    del dicom.file_meta
+    dicom.save_as(tmp_path / "bare", implicit_vr=implicit, little_endian=True)
+    assert b"DICM" not in (tmp_path / "bare").read_bytes()[:132]
+    np.testing.assert_array_equal(read_roi(tmp_path / "bare").pixels, 65535 - WIDE if inverted else WIDE)
+
+
+@pytest.mark.parametrize(("syntax", "error"), [(uid.JPEGExtended12Bit, 64), (uid.HTJ2KLossless, 0)])
+def test_12_bit_jpeg_and_htj2k_dicom(tmp_path, syntax, error):
+    pixels = WIDE >> 4
+    if syntax == uid.HTJ2KLossless:
+        stream = imagecodecs.htj2k_encode(pixels, reversible=True)
+    else:
+        stream = imagecodecs.jpeg8_encode(pixels, level=100, bitspersample=12)
+    packed = read_dicom(tmp_path, pixels, 12, syntax=syntax, stream=stream)
+    np.testing.assert_allclose(packed, read_dicom(tmp_path, pixels, 12).astype(int), atol=error)
