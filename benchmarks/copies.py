@@ -39,8 +39,8 @@ def main(folders):
         found = SIZE - len(np.unique(api.load("with0").copies))
     added = min(with_) / min(without) - 1
     print(
-        f"Importing {SIZE:,} ROIs: {min(without):.2f} s, and {min(with_):.2f} s with finding {found:,} copies: "
-        f"{added:.0%} more (target: at most 50%, {'met' if added <= 0.5 else 'MISSED'})"
+        f"Importing {SIZE:,} ROIs: {min(without):.2f} s, and {min(with_):.2f} s with finding {found:,} "
+        f"copies: {added:.0%} more (target: at most 50%, {'met' if added <= 0.5 else 'MISSED'})"
     )
 
 
