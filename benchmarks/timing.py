@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from unittest.mock import patch
 
 
@@ -13,6 +14,14 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def timed(times: list[float], work: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    """What the work returns. Its seconds are added to `times`."""
+    start = time.perf_counter()
+    found = work(*arguments, **keywords)
+    times.append(time.perf_counter() - start)
+    return found
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mammobench.core.errors import InputError, UnavailableError
 from mammobench.core.methods import progress
-from mammobench.core.methods.spec import SPREAD, Arrays, made
+from mammobench.core.methods.spec import SPREAD, Arrays, imported, made
 
 from .learned import details
 from .pipeline import (
@@ -192,12 +191,6 @@ class _Family:
         return classifier_input(self.first, self.reduced)
 
     @cached_property
-    def _cases(self) -> np.ndarray:
-        """What is scored: the test cases, then the sample of the training cases."""
-        train, test, _ = self._input
-        return np.concatenate([test, train[self.sample]])
-
-    @cached_property
     def _varies(self) -> bool:
         train = self._input[0]
         return bool((train.min(axis=0) != train.max(axis=0)).any())
@@ -209,19 +202,23 @@ class _Family:
     @cached_property
     def _shared(self) -> Any:
         assert self.sharing
-        scorer = resolve_name(self.sharing.scorer)
-        return scorer(list(self._models.values()), self._input[0], self.truth, self._cases)
+        (train, test, _), models = self._input, list(self._models.values())
+        return imported(self.sharing.scorer)(models, train, self.truth, test, self.sample)
 
     def _scores(self, unit: Unit) -> tuple[np.ndarray, float, Any]:
-        """With the seconds of training, and the fitted model if the unit has one to itself."""
-        model = self._models[unit]
+        """Of the test cases, then the sample; the seconds of training; and the model, if it is its own."""
+        model, (train, test, _) = self._models[unit], self._input
         if self.sharing:
             scores, seconds = self._shared.scores(model)
             return np.asarray(scores, np.float64), seconds, None
         start = time.perf_counter()
-        model.fit(self._input[0], self.truth)
+        model.fit(train, self.truth)
         seconds = time.perf_counter() - start
-        return score(model, self._cases, unit.entry.probabilities), seconds, model
+        return (
+            score(model, np.concatenate([test, train[self.sample]]), unit.entry.probabilities),
+            seconds,
+            model,
+        )
 
     def fit(self, unit: Unit) -> Fit:
         entry, (train, test, diagnostics) = unit.entry, self._input
@@ -234,7 +231,7 @@ class _Family:
             # Some solvers divide by zero here, and none can do better than the prior.
             note = "The features never vary, so every case gets the majority's answer."
             prior = self.truth.mean() - (0 if entry.probabilities else 0.5)
-            scores, seconds, model = np.full(len(self._cases), prior), 0.0, None
+            scores, seconds, model = np.full(len(test) + len(self.sample), prior), 0.0, None
         if not np.isfinite(scores).all():
             raise InputError(
                 f"{entry.label} gave scores that are not numbers. Scale the features, or simplify it."

@@ -52,9 +52,14 @@ class Call:
         self.path, self.arguments = path, arguments
 
 
+def imported(path: str) -> Any:
+    # Without the colon, every call would first search the disk for a module of the whole name.
+    return resolve_name(":".join(path.rsplit(".", 1)))
+
+
 def made(value: Any) -> Any:
     if isinstance(value, Call):
-        return resolve_name(value.path)(**{name: made(each) for name, each in value.arguments.items()})
+        return imported(value.path)(**{name: made(each) for name, each in value.arguments.items()})
     return type(value)(map(made, value)) if isinstance(value, list | tuple) else value
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
-from xgboost import XGBClassifier
+from xgboost import Booster
 
 from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.batching import cold_seconds, make_tasks
@@ -24,7 +24,7 @@ LISTS = {
     "knn": {"neighbours": [1, 2, 5, 12, 28, 60], "weights": ["uniform", "distance"]},
     "svm-rbf": {"C": [0.1, 10], "gamma": ["scale", 0.01, 3], "class_weight": ["none", "balanced"]},
     "random-forest": {"trees": [1, 9, 4], "depth": [2, "unlimited"]},
-    "xgboost": {"trees": [1, 9, 4], "depth": [2, 4]},
+    "xgboost": {"trees": [1, 9, 4], "depth": [2, 4], "disease_weight": 2},
 }
 
 
@@ -84,9 +84,9 @@ def test_a_unit_alone_has_the_same_key_and_the_very_same_scores(run_here, name):
     [
         ("knn", KNeighborsClassifier, "kneighbors", 1),
         ("svm-rbf", shared, "pdist", 1),
-        ("svm-rbf", shared, "squareform", 3),
+        ("svm-rbf", shared.OneDistanceMatrix, "_make_kernels", 3),
         ("random-forest", LeanForest, "fit", 2),
-        ("xgboost", XGBClassifier, "fit", 2),
+        ("xgboost", Booster, "update", 2 * 9),
     ],
 )
 def test_the_shared_work_is_done_once(run_here, monkeypatch, name, owner, work, times):

@@ -71,7 +71,13 @@ def test_the_reference_page_is_current():
 
 
 @pytest.mark.parametrize(
-    "params", [{}, {"max_depth": 3, "max_features": 40}, {"class_weight": "balanced", "max_features": "log2"}]
+    "params",
+    [
+        {},
+        {"max_features": None},
+        {"max_depth": 3, "max_features": 40},
+        {"class_weight": "balanced", "max_features": "log2"},
+    ],
 )
 def test_the_lean_forest_is_scikit_learns(params):
     X, y = wdbc().features, wdbc().truth

@@ -11,15 +11,24 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 
 class Shared(ABC):
-    """For unfitted `models`, their training cases, and the `cases` to score.
+    """For unfitted `models`. It scores the `test` cases, and then the `sample` of the training cases.
 
     A model's scores are those that it would give by itself, whichever others come with it.
     """
 
     def __init__(
-        self, models: Sequence[Any], train: np.ndarray, truth: np.ndarray, cases: np.ndarray
+        self,
+        models: Sequence[Any],
+        train: np.ndarray,
+        truth: np.ndarray,
+        test: np.ndarray,
+        sample: np.ndarray,
     ) -> None:
-        self.models, self.train, self.truth, self.cases = models, train, truth, cases
+        self.models, self.train, self.truth, self.test, self.sample = models, train, truth, test, sample
+
+    @cached_property
+    def cases(self) -> np.ndarray:
+        return np.concatenate([self.test, self.train[self.sample]])
 
     @abstractmethod
     def scores(self, model: Any) -> tuple[np.ndarray, float]:
@@ -36,12 +45,19 @@ class FirstRounds(Shared):
 
     @cached_property
     def _longest(self) -> tuple[Any, float]:
-        return self._largest(self.models, "n_estimators")
+        """The booster, and its seconds a round. `XGBClassifier.fit` would add a quarter, in bookkeeping."""
+        from xgboost import Booster, QuantileDMatrix
+
+        start, rounds = time.perf_counter(), max(model.n_estimators for model in self.models)
+        matrix = QuantileDMatrix(self.train, self.truth, nthread=1)
+        booster = Booster(self.models[0].get_xgb_params(), [matrix])
+        for number in range(rounds):
+            booster.update(matrix, number)
+        return booster, (time.perf_counter() - start) / rounds
 
     def scores(self, model: Any) -> tuple[np.ndarray, float]:
-        (longest, seconds), count = self._longest, model.n_estimators
-        scores = longest.get_booster().inplace_predict(self.cases, iteration_range=(0, count))
-        return scores, seconds * count / longest.n_estimators
+        (booster, seconds), count = self._longest, model.n_estimators
+        return booster.inplace_predict(self.cases, iteration_range=(0, count)), seconds * count
 
 
 class FirstTrees(Shared):
@@ -122,18 +138,31 @@ class OneDistanceMatrix(Shared):
         model.kernel, start = "precomputed", time.perf_counter()
         model.fit(self._kernels[0], self.truth)
         seconds = self._kernel_seconds + time.perf_counter() - start
-        return model.decision_function(self._kernels[1]), seconds
+        within, across = self._kernels
+        margins = [self._margins(model, across)]
+        margins += [self._margins(model, within)[self.sample]] if len(self.sample) else []
+        return np.concatenate(margins), seconds
+
+    @staticmethod
+    def _margins(model: Any, kernel: np.ndarray) -> np.ndarray:
+        terms = kernel[model.support_]
+        terms *= model.dual_coef_.T
+        return terms.sum(axis=0) + model.intercept_
 
     @cached_property
-    def _distances(self) -> tuple[np.ndarray, np.ndarray]:
-        # Pair by pair: a matrix product would round equal cases differently, and so break their tie.
-        return pdist(self.train, "sqeuclidean"), cdist(self.cases, self.train, "sqeuclidean")
+    def _distances(self) -> list[np.ndarray]:
+        """From each training case to the others, and to the test cases."""
+        # No matrix product, here or in the margins: it would round equal cases apart, and break their tie.
+        return [squareform(pdist(self.train, "sqeuclidean")), cdist(self.train, self.test, "sqeuclidean")]
+
+    @cached_property
+    def _kernels(self) -> list[np.ndarray]:
+        """Those of one gamma at a time."""
+        return [np.empty_like(each) for each in self._distances]
 
     def _make_kernels(self, gamma: float | str) -> None:
         start, train = time.perf_counter(), np.ascontiguousarray(self.train, np.float64)
         rate = 1 / (train.shape[1] * train.var()) if gamma == "scale" else float(gamma)
-        self._gamma, self._kernels = None, []  # only one gamma's are held at a time
-        within, across = (np.exp(exponents := -rate * each, out=exponents) for each in self._distances)
-        self._kernels = [squareform(within), across]
-        np.fill_diagonal(self._kernels[0], 1)
+        for distances, kernel in zip(self._distances, self._kernels, strict=True):
+            np.exp(np.multiply(distances, -rate, out=kernel), out=kernel)
         self._gamma, self._kernel_seconds = gamma, time.perf_counter() - start
