@@ -10,7 +10,7 @@ from mammobench.core.data.rois import sets
 from mammobench.core.data.rois.stored import RoiSet
 from mammobench.core.data.tables import stored
 from mammobench.core.data.tables.choices import propose
-from mammobench.core.data.tables.reader import read_table
+from mammobench.core.data.tables.reader import read_as_asked
 from mammobench.core.words import plural
 
 from .flags import from_flags, with_flags
@@ -30,8 +30,9 @@ def import_rois(args: Namespace) -> None:
 
 
 def import_table(args: Namespace) -> None:
-    table = read_table(args.path)
-    proposal = propose(table, **from_flags(Reading, args).columns)
+    reading = from_flags(Reading, args)
+    table = read_as_asked(args.path, reading)
+    proposal = propose(table, **reading.columns)
     dataset = stored.import_table(table, proposal.choices, args.name)
     print(
         f"Stored {dataset.name}: {len(dataset):,} cases, {int(dataset.truth.sum()):,} of them "

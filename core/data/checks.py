@@ -10,11 +10,8 @@ import numpy as np
 from mammobench.core.words import plural, quoted, some
 
 from .dataset import Dataset, Pixels
+from .giveaway import giveaways
 
-SEPARATION = 0.99  # as an AUC; WDBC's best measurement has 0.975
-_FEWEST = 10  # in a class; with fewer, some column of a wide table separates them by chance
-_MOST = 5000  # of a class are enough to tell
-_CODES = 10
 _TINY = 20  # patients in a class
 _found: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 
@@ -36,38 +33,13 @@ def run_checks(dataset: Dataset) -> list[Concern]:
 
 def giveaway_column(dataset: Dataset) -> Iterator[Concern]:
     """A column that gives the outcome away, by its values or by its gaps."""
-    sides = [np.flatnonzero(dataset.truth == side) for side in (0, 1)]
-    if isinstance(dataset.features, Pixels) or min(map(len, sides)) < _FEWEST:
-        return
-    healthy, diseased = (dataset.features[rows[:: -(-len(rows) // _MOST)]].T for rows in sides)
-    by_gaps = (1 + abs(np.isnan(healthy).mean(axis=1) - np.isnan(diseased).mean(axis=1))) / 2
-    names = tuple(
-        name
-        for place, name in enumerate(dataset.feature_names)
-        if max(by_gaps[place], _separation(healthy[place], diseased[place], place in dataset.categories))
-        >= SEPARATION
-    )
-    if names:
+    if names := giveaways(dataset):
         yield Concern(
             "giveaway_column",
             f"The outcome can be read almost perfectly from {some(map(quoted, names))} alone.",
             "If that was recorded after the diagnosis or derived from it, leave it out.",
             columns=names,
         )
-
-
-def _separation(healthy: np.ndarray, diseased: np.ndarray, is_category: bool) -> float:
-    """The column's AUC. Categories and codes have no order, so they are ranked by their share of disease."""
-    healthy, diseased = healthy[~np.isnan(healthy)], diseased[~np.isnan(diseased)]
-    if min(len(healthy), len(diseased)) < _FEWEST:
-        return 0.5
-    values, codes = np.unique(np.concatenate([healthy, diseased]), return_inverse=True)
-    without, with_ = (np.bincount(part, minlength=len(values)) for part in np.split(codes, [len(healthy)]))
-    if (is_category or len(values) <= _CODES) and len(values) * 5 <= len(codes):
-        order = np.argsort(with_ / (with_ + without))
-        without, with_ = without[order], with_[order]
-    auc = float(with_ @ (np.cumsum(without) - without / 2)) / (len(healthy) * len(diseased))
-    return max(auc, 1 - auc)
 
 
 def tiny_class(dataset: Dataset) -> Iterator[Concern]:
@@ -110,14 +82,20 @@ def duplicates(dataset: Dataset) -> Iterator[Concern]:
     copies = np.flatnonzero(originals != np.arange(len(dataset)))
     if not len(copies):
         return
-    if (dataset.patients[copies] == dataset.patients[originals[copies]]).all():
-        advice = "Each stays with its patient in a split, but counts twice. Remove them if they are copies."
+    twins = originals[copies]
+    if dataset.groups is not None and (dataset.groups[copies] == dataset.groups[twins]).all():
+        advice = "Each stays with its patient in a split, so none flatters a method, but it counts twice."
+    elif (dataset.patients[copies] == dataset.patients[twins]).all():
+        advice = "They are taken for copies, and stay on one side of every split. Each still counts twice."
+    elif dataset.kind == "table":
+        advice = (
+            "With values this coarse or common, different patients match by chance, so such rows count as "
+            "separate cases. If some are one patient's, give her id in a patient column."
+        )
     else:
         advice = (
             "A copy can be tested on after its twin was trained on, which flatters a method. Remove copies."
         )
-        if dataset.kind == "table":
-            advice += " With a few coarse features, different patients can also match by chance."
     noun = "image" if dataset.kind == "images" else "row"
     yield Concern(
         "duplicates",
@@ -153,5 +131,7 @@ def first_twins(dataset: Dataset) -> np.ndarray:
 
 
 def _example(dataset: Dataset, one: int, other: int) -> str:
+    if dataset.lines is not None:
+        return f"lines {dataset.lines[one]} and {dataset.lines[other]}"
     pair = " and ".join(map(str, dataset.names_of(np.array([one, other]))))
     return pair if dataset.kind == "images" else f"cases {pair}, counting from 0"

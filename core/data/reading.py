@@ -3,7 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mammobench.core.options import Name, Option, Options
+from mammobench.core.options import Name, Option, Options, Span
+
+from . import limits
+
+NONE = "none"  # no patient column, no header, no outcome column, or no label left out
+NO_CODES = "no-codes"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,10 +37,48 @@ class Reading(Options):
     ).field()
     keep: tuple[str, ...] = Name(
         label="Columns to leave out",
-        help="Columns to use that would be left out.",
+        help="Columns to use that would be left out, or that give the outcome away.",
         default=(),
         many=True,
         metavar="COL[,COL]",
+    ).field()
+    only: tuple[str, ...] = Name(
+        label="Only these features",
+        help="The only columns to learn from.",
+        default=(),
+        many=True,
+        metavar="COL[,COL]",
+    ).field()
+    categorical: tuple[str, ...] = Name(
+        label="Numbers that are categories",
+        help="Columns whose numbers are codes with no order.",
+        default=(),
+        many=True,
+        metavar="COL[,COL]",
+    ).field()
+    ignore: tuple[str, ...] = Name(
+        label="Outcomes to leave out",
+        help="More labels whose rows are left out, as those such as pending are; none keeps even those.",
+        default=(),
+        many=True,
+        metavar="LABEL[,LABEL]",
+    ).field()
+    na: tuple[str, ...] = Name(
+        label="Values that mean missing",
+        help=f"More values that mean missing; {NO_CODES} takes numbers such as 999 as they are.",
+        default=(),
+        many=True,
+        metavar="VALUE[,VALUE]",
+    ).field()
+    sheet: str | None = Name(
+        label="Sheet", help="The workbook's sheet, by name or number.", metavar="NAME"
+    ).field()
+    header: int | str | None = Option(
+        label="Line of the headings",
+        help="The line that holds the headings, from 1, or none.",
+        span=Span(int, 1, limits.ROWS),
+        words=(NONE,),
+        metavar="LINE",
     ).field()
     task: str | None = Option(
         label="Dataset", help="What to tell apart in a set of ROIs.", words=("malignancy", "abnormality")

@@ -61,14 +61,15 @@ def load(source: str | Path, reading: Reading | None = None, progress: Progress 
         # These load pandas and Arrow, which a set of ROIs does not need.
         from .tables.choices import propose, revise
         from .tables.conversion import to_dataset
-        from .tables.reader import read_table
+        from .tables.reader import read_as_asked
         from .tables.stored import imported_table
 
         if named:
             table, choices = imported_table(str(source))
             return to_dataset(table, revise(table, choices, **given))
-        table = read_table(path)
-        return to_dataset(table, propose(table, **given).choices)
+        table = read_as_asked(path, reading)
+        proposal = propose(table, **given)
+        return to_dataset(table, proposal.choices, proposal)
     if for_tables := [
         f"`{name}=`" for name, value in given.items() if value and (name != "group" or source in TABLES)
     ]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from mammobench.core.errors import InputError
+from mammobench.core.errors import InputError, Question
 from mammobench.core.words import Progress, plural, some
 
 from . import registry, uploads
@@ -17,8 +18,8 @@ from .reading import Reading, SecondReading
 from .rois import sets
 from .rois.sets import unlabelled
 from .stored_names import table_names
-from .tables.ids import NO_ID
-from .tables.matching import match_table, shared_patients
+from .tables.matching import fits, match_table, shared_patients
+from .tables.patients import NO_ID
 from .tables.reader import read_table
 from .tables.stored import imported_table
 from .tables.table import Table
@@ -60,14 +61,14 @@ def with_second(
     """`source` is a table file, a folder of ROIs, or an imported name. A name beats a path."""
     path, name = Path(source).expanduser(), source if isinstance(source, str) else ""
     if name in table_names():
-        return with_table(first, imported_table(name)[0])
+        return with_table(first, imported_table(name)[0], reading=reading)
     if name in registry.TABLES:
         raise InputError(f"{name} is built in, so it cannot be the second file. Give a table of your own.")
     named = name in registry.names()
     if not named and not path.exists():
         raise InputError(f"There is no second file or folder {source}. Check the path.")
     if not named and path.is_file():
-        return with_table(first, read_table(path))
+        return with_table(first, read_second(first, path, None, reading), reading=reading)
     if not named and (bare := unlabelled(path, first, progress)):
         return with_rois(first, replace(bare, name=str(path)))
     second = registry.load(source, Reading(task=first.options.get("task")), progress)
@@ -85,8 +86,28 @@ def with_upload(first: Dataset, token: str) -> Joined:
     return with_rois(first, uploads.open_upload(token, task))
 
 
-def with_table(first: Dataset, table: Table, salt: str = "") -> Joined:
-    return _join(first, replace(match_table(table, first), salt=salt))
+def read_second(
+    first: Dataset, source: Path | bytes, name: str | None = None, reading: SecondReading | None = None
+) -> Table:
+    """Of a workbook, the sheet that has the first file's columns."""
+    try:
+        return read_table(
+            source, name, None, reading.external_sheet if reading else None, partial(fits, first=first)
+        )
+    except InputError as error:
+        message = str(error).replace("`sheet=`", "`external_sheet=`")
+        if isinstance(error, Question):
+            raise Question(message, "external_sheet", error.answers) from None
+        raise InputError(message) from error
+
+
+def with_table(first: Dataset, table: Table, salt: str = "", reading: SecondReading | None = None) -> Joined:
+    target = reading.external_target if reading else None
+    joined = _join(first, replace(match_table(table, first, target), salt=salt))
+    asked = {"external_target": target, "external_sheet": table.options.get("sheet")}
+    return replace(
+        joined, options={**joined.options, **{key: value for key, value in asked.items() if value}}
+    )
 
 
 def with_rois(first: Dataset, second: Dataset) -> Joined:
@@ -124,6 +145,7 @@ def _join(first: Dataset, second: Dataset) -> Joined:
         categories=first.categories,
         headings=first.headings,
         left_out=first.left_out,
+        decimal_comma=first.decimal_comma,
         attributes={
             name: np.concatenate([np.full(start, np.nan if cells.dtype == float else "", cells.dtype), cells])
             for name, cells in second.attributes.items()

@@ -19,32 +19,39 @@ _SMALLER = "Save the table alone, as CSV."
 _CELL = re.compile(rb"""<(?:\w+:)?c\s(?:[^<>]*?\s)?r\s*=\s*["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""")
 
 
-def read_workbook(name: str, content: bytes) -> Grid:
-    """The largest visible sheet, since the first is often a cover or a key."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+class Workbook:
+    """A workbook's visible sheets, each read only when it is asked for."""
 
-    if content.startswith(b"PK"):
-        with open_zip(name, content, limits.UNPACKED_TABLE_BYTES) as archive:
-            _check_extent(name, archive)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    titles = [
-        sheet.name
-        for sheet in book.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    ]
-    sheets = (book.get_sheet_by_name(title, load_merged_cells=True) for title in titles)
-    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    limits.check_sheet(name, sheet.height, sheet.width)
-    rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
-    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
-        # A patient's id is often merged down over her rows, and stored in the first alone.
-        if first >= top and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    columns = [_as_text(column) for column in zip(*rows, strict=True)]
-    note = f"Read the sheet {quoted(sheet.name)}, the largest of {len(titles)}."
-    lines = np.arange(sheet.height) + 1 + top
-    return Grid(columns, lines, notes=(note,) if len(titles) > 1 else ())
+    def __init__(self, name: str, content: bytes) -> None:
+        from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+        if content.startswith(b"PK"):
+            with open_zip(name, content, limits.UNPACKED_TABLE_BYTES) as archive:
+                _check_extent(name, archive)
+        self._name, self._book = name, CalamineWorkbook.from_filelike(io.BytesIO(content))
+        self.titles = tuple(
+            sheet.name
+            for sheet in self._book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        )
+
+    def grid(self, title: str) -> Grid:
+        sheet = self._book.get_sheet_by_name(title, load_merged_cells=True)
+        limits.check_sheet(self._name, sheet.height, sheet.width)
+        rows, (top, left) = sheet.to_python(), sheet.start or (0, 0)
+        for (first, column), (last, _) in sheet.merged_cell_ranges or []:
+            # A patient's id is often merged down over her rows, and stored in the first alone.
+            if first >= top and 0 <= column - left < sheet.width:
+                for row in rows[first - top + 1 : last - top + 1]:
+                    row[column - left] = rows[first - top][column - left]
+        columns = list(zip(*rows, strict=True))
+        texts = [_as_text(column) for column in columns]
+        if _has_commas(texts):
+            texts = [
+                pc.if_else([type(cell) is float for cell in column], _beyond_doubt(text), text)
+                for column, text in zip(columns, texts, strict=True)
+            ]
+        return Grid(texts, np.arange(sheet.height) + 1 + top)
 
 
 def _as_text(cells: tuple[object, ...]) -> pa.ChunkedArray:
@@ -53,8 +60,19 @@ def _as_text(cells: tuple[object, ...]) -> pa.ChunkedArray:
     return pa.chunked_array([texts], pa.string())
 
 
+def _has_commas(columns: list[pa.ChunkedArray]) -> bool:
+    return any(pc.any(pc.match_substring_regex(column, r",\d")).as_py() for column in columns)
+
+
+def _beyond_doubt(numbers: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Beside text with decimal commas, 1.101 would be read as a thousand and more. 1.1010 cannot be."""
+    return pc.replace_substring_regex(numbers, r"^-?[1-9]\d?\d?\.\d\d\d$", r"\00")
+
+
 def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
     """calamine allocates a sheet's whole rectangle, so one far-off cell could exhaust the memory."""
+    if any(entry.endswith(".npy") for entry in archive.namelist()):
+        raise arrays_refused(name)
     if "xl/workbook.xml" not in archive.namelist():
         raise InputError(
             f"{name} is a ZIP file, but no Excel workbook. Unpack it, or save it as XLSX or CSV."
@@ -65,6 +83,14 @@ def _check_extent(name: str, archive: zipfile.ZipFile) -> None:
             letters.add(cell[1])
             rows = max(rows, int(cell[2]))
         limits.check_sheet(name, rows, max(map(_column_number, letters), default=0))
+
+
+def arrays_refused(name: str) -> InputError:
+    return InputError(
+        f"{name} is an archive of NumPy arrays (.npz or .npy), not a table. After numpy.load, save "
+        "measurements as CSV, or each image as a PNG in a folder named benign or malignant. docs/rois.md has "
+        "a script for MedMNIST."
+    )
 
 
 def _column_number(letters: bytes) -> int:
@@ -89,5 +115,10 @@ def read_parquet(name: str, content: bytes) -> Grid:
             size += pc.sum(lengths.take(chunk.indices)).as_py() or 0
     limits.check(name, size, limits.UNPACKED_TABLE_BYTES, "bytes unpacked", _SMALLER)
     columns = [pc.fill_null(pc.cast(column, pa.string()), "") for column in read.columns]
+    typed = [pa.types.is_floating(kind) or pa.types.is_decimal(kind) for kind in read.schema.types]
+    if _has_commas([column for column, is_typed in zip(columns, typed, strict=True) if not is_typed]):
+        columns = [
+            _beyond_doubt(each) if is_typed else each for each, is_typed in zip(columns, typed, strict=True)
+        ]
     note = f"Skipped columns that hold lists or records: {some(map(quoted, nested))}."
     return Grid(columns, np.arange(read.num_rows) + 1, read.column_names, (note,) if nested else ())

@@ -1,37 +1,48 @@
 """A table and the choices about its columns, as a dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 
 import numpy as np
 
 from mammobench.core.data import limits
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.errors import InputError
+from mammobench.core.data.giveaway import giveaways
+from mammobench.core.data.reading import NO_CODES, NONE
+from mammobench.core.errors import InputError, Question
 from mammobench.core.words import plural, quoted, some
 
-from .choices import ASKED, NO_GROUP, Choices, propose, rows_with_outcome
-from .ids import own_ids, patient_ids
-from .labels import chosen_labels, listing, outcome_labels, without_commas
-from .table import Column, Table
+from .cases import Cases, cases_of, without_values
+from .choices import AN_ID, ASKED, LIKE_AN_ID, Choices, Proposal, has_dated_ranges, propose, sides_of
+from .copies import copied_rows
+from .ids import own_ids
+from .labels import chosen_labels, listing, outcome_labels, undecided, without_commas
+from .numbers import has_mixed_units
+from .patients import damage, patient_ids
+from .table import BLANKS, GAPS, Column, Table
 
 _MOST_ATTRIBUTES = 100
 
 
-def to_dataset(table: Table, choices: Choices) -> Dataset:
-    """Raises `InputError` while the outcome or the disease label is undecided."""
-    target, positive, negative = _outcome(table, choices)
+def to_dataset(table: Table, choices: Choices, proposal: Proposal | None = None) -> Dataset:
+    """Raises `InputError` while a choice is open, and a `Question` on a doubt that only the user can settle.
+
+    A `proposal` for the same outcome saves finding the columns' reasons again.
+    """
     group = table.column(choices.group).name if choices.group else None
+    table = without_values(table, choices.na, group)
+    target, positive, negative = _outcome(table, choices)
     drop = dict.fromkeys(table.column(name).name for name in choices.drop)
     if target == group or target in drop:
         raise InputError(f"{quoted(target)} is the outcome, so it cannot be the patient or be left out.")
-    reasons = propose(table, target=target).reasons
-    rows = rows_with_outcome(table, target)
-    cases = table.take(rows)
-    used = [
-        column for column in cases.columns if column.name not in (target, group) and column.name not in drop
-    ]
-    left_out = some((f"{quoted(name)} ({reasons.get(name, ASKED)})" for name in drop), 12)
+    ignore = [*choices.ignore, *[NONE] * _counts_undecided(positive, negative)]
+    reasons = (proposal or propose(table, target=target, ignore=ignore, na=choices.na)).reasons
+    found = cases_of(table, target, group, choices.ignore, choices.na)
+    cases, rows = found.table, found.rows
+    no_features = {target, *drop, *{group} - {*choices.keep}}
+    used = [column for column in cases.columns if column.name not in no_features]
+    left_out = _left_out(drop, reasons)
     if not used:
         why = f" Left out: {left_out}. Bring one back with `keep=`." if drop else ""
         raise InputError(f"{table.name} has no column left to learn from.{why}")
@@ -40,27 +51,21 @@ def to_dataset(table: Table, choices: Choices) -> Dataset:
         *table.notes,
         f"The outcome is {quoted(target)}: {some(map(quoted, positive))} is the disease, "
         f"and {some(map(quoted, negative))} is not.",
-        *without_outcome(table, rows),
+        *found.notes,
     ]
     groups = None
     if group:
-        groups, about_ids = patient_ids(cases.column(group), cases.lines)
-        notes += [f"Patients are told apart by {quoted(group)}, which is not a feature.", *about_ids]
+        groups, about_ids = patient_ids(cases.column(group), cases.lines, sides_of(cases, target))
+        notes += [*_about_patients(cases.column(group), choices, reasons), *about_ids]
     if drop:
         notes.append(f"Left out: {left_out}.")
-    features, categories = _features(cases, used)
-    notes += stray_words(cases, [column for column in used if column.is_numeric])
-    if categories:
-        notes.append(f"Read as categories: {some(quoted(used[place].name) for place in categories)}.")
+    if choices.asks:
+        require_one_value(found, used)
+    features, categories = _features(cases, used, choices)
+    notes += about_cells(found, [column for place, column in enumerate(used) if place not in categories])
+    notes += _about_categories([used[place] for place in categories])
     labels = outcome_labels(cases.column(target))
-    options = {
-        "target": _spelled(table, [target]),
-        "positive": ",".join(map(without_commas, positive)),
-        "group": _spelled(table, [group]) if group else NO_GROUP if "an id" in reasons.values() else "",
-        "drop": _spelled(table, list(drop)),
-        "keep": _spelled(table, [column.name for column in used if column.name in reasons]),
-    }
-    return Dataset(
+    dataset = Dataset(
         name=table.name,
         label=PurePath(table.name).name,
         kind="table",
@@ -68,18 +73,103 @@ def to_dataset(table: Table, choices: Choices) -> Dataset:
         negative=", ".join(negative),
         truth=np.array([name in positive for name in labels.names], np.int8)[labels.codes],
         groups=groups,
+        copies=copied_rows(features, groups),
         case_names=rows if len(rows) < len(table) else None,
         lines=cases.lines,
         ids=own_ids(table, [name for name in drop if name != group], rows),
         notes=tuple(notes),
-        left_out={name: reasons.get(name, ASKED) for name in drop},
-        options={name: value for name, value in options.items() if value},
         features=features,
         feature_names=tuple(column.name for column in used),
         categories=categories,
+        left_out={name: reasons.get(name, ASKED) for name in drop},
         headings=tuple(table.places),
+        decimal_comma=any(column.decimal_comma for column in table.columns),
         attributes=attributes(cases, list(drop)),
     )
+    confirmed = {*choices.keep, *reasons, *_confirmed_giveaways(dataset, choices)}
+    settled = replace(
+        choices,
+        target=target,
+        positive=positive,
+        group=group,
+        drop=tuple(drop),
+        keep=tuple(name for name in dataset.feature_names if name in confirmed),
+        ignore=tuple(ignore),
+    )
+    return replace(dataset, options=_options(table, settled, dataset.feature_names, reasons))
+
+
+def _counts_undecided(positive: Sequence[str], negative: Sequence[str]) -> bool:
+    return not {*negative}.isdisjoint(undecided([*positive, *negative]))
+
+
+def _left_out(drop: Collection[str], reasons: dict[str, str]) -> str:
+    """Those with a reason come first, so that a long list never hides them."""
+    names = sorted(drop, key=lambda name: name not in reasons)
+    return some((f"{quoted(name)} ({reasons.get(name, ASKED)})" for name in names), 12)
+
+
+def _about_patients(column: Column, choices: Choices, reasons: dict[str, str]) -> list[str]:
+    name, spoilt = quoted(column.name), damage(column)
+    if spoilt and choices.asks:
+        raise Question(
+            f"{spoilt} Export the table again with that column as text. Or, if each row is a different "
+            f'patient, use `group="{NONE}"`.',
+            "group",
+        )
+    role = "also a feature" if column.name in choices.keep else "not a feature"
+    notes = [f"Patients are told apart by {name}, which is {role}."]
+    if reasons.get(column.name) == LIKE_AN_ID:
+        notes.append(
+            "It sorts the rows into many small groups that each have one outcome. If those are not patients, "
+            "choose another column with `group=`."
+        )
+    return [*notes, spoilt] if spoilt else notes
+
+
+def _confirmed_giveaways(dataset: Dataset, choices: Choices) -> tuple[str, ...]:
+    found = giveaways(dataset)
+    if choices.asks and (names := [name for name in found if name not in choices.keep]):
+        it, was = ("it", "it was") if len(names) == 1 else ("them", "they were")
+        raise Question(
+            f"The outcome can be read almost perfectly from {some(map(quoted, names))} alone. If {was} "
+            f"recorded after the diagnosis or derived from it, leave {it} out with `drop=`. If {was} truly "
+            f"known beforehand, confirm {it} with `keep=`.",
+            "keep",
+            names,
+        )
+    return found
+
+
+def require_one_value(found: Cases, used: Sequence[Column]) -> None:
+    if names := [column.name for column in used if column.name in found.repeating]:
+        first, second = found.repeating[names[0]]
+        raise InputError(
+            f"In {found.table.name}, {some(map(quoted, names))} lie on repeating rows with no outcome, as in "
+            f"a REDCap export, and a record has several that differ, such as lines {first} and {second}. "
+            "Copy each record's outcome and other values onto those rows, or keep one row for each record, "
+            "or leave these columns out with `drop=`."
+        )
+
+
+def _options(
+    table: Table, choices: Choices, features: Sequence[str], reasons: dict[str, str]
+) -> dict[str, str]:
+    """What makes the same dataset from the file again."""
+    has_ids = not {AN_ID, LIKE_AN_ID}.isdisjoint(reasons.values())
+    is_few = len(features) * 2 < sum(name not in reasons for name in choices.drop)
+    options = {
+        **table.options,
+        "target": _spelled(table, [choices.target or ""]),
+        "positive": ",".join(map(without_commas, choices.positive)),
+        "group": _spelled(table, [choices.group]) if choices.group else NONE * has_ids,
+        "only" if is_few else "drop": _spelled(table, features if is_few else choices.drop),
+        "keep": _spelled(table, choices.keep),
+        "ignore": ",".join(map(without_commas, choices.ignore)),
+        "na": ",".join(choices.na),
+        "categorical": _spelled(table, choices.categorical),
+    }
+    return {name: value for name, value in options.items() if value}
 
 
 def _outcome(table: Table, choices: Choices) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
@@ -89,7 +179,9 @@ def _outcome(table: Table, choices: Choices) -> tuple[str, tuple[str, ...], tupl
             f"`target=`. The columns are {some(map(quoted, table.places), 40)}."
         )
     column = table.column(choices.target)
-    counts, name = outcome_labels(column).counts, quoted(column.name)
+    counts, name = outcome_labels(column, choices.ignore).counts, quoted(column.name)
+    if both := {*choices.positive} & {*choices.ignore}:
+        raise InputError(f"{quoted(min(both))} is given to both `positive=` and `ignore=`. Choose one.")
     if len(counts) < 2:
         found = f"only the label {listing(counts)}" if counts else "no labels"
         raise InputError(
@@ -104,7 +196,8 @@ def _outcome(table: Table, choices: Choices) -> tuple[str, tuple[str, ...], tupl
     if not choices.positive:
         raise InputError(
             f"The outcome {name} has the labels {listing(counts)}. Say which mean disease with "
-            "`positive=`, or choose another column with `target=`."
+            f"`positive=`, {'leave some out with `ignore=`, ' * (len(counts) > 2)}or choose another column "
+            "with `target=`."
         )
     positive = chosen_labels(column, counts, choices.positive)
     if len(positive) == len(counts):
@@ -112,14 +205,21 @@ def _outcome(table: Table, choices: Choices) -> tuple[str, tuple[str, ...], tupl
     return column.name, positive, tuple(label for label in counts if label not in positive)
 
 
-def _features(table: Table, used: list[Column]) -> tuple[np.ndarray, dict[int, tuple[str, ...]]]:
+def _features(
+    table: Table, used: list[Column], choices: Choices
+) -> tuple[np.ndarray, dict[int, tuple[str, ...]]]:
     values, categories = [], {}
     for place, column in enumerate(used):
-        if column.is_numeric:
+        is_asked = column.name in choices.categorical
+        if column.is_numeric and not is_asked:
             values.append(numbers_of(table, column))
             continue
-        labels = column.labels()
+        labels = column.labels(BLANKS if column.is_numeric else GAPS)
         where = f"The column {quoted(column.name)}"
+        if choices.asks and not is_asked and has_mixed_units(column):
+            raise InputError(
+                f"{where} holds numbers in more than one unit. Convert them, or leave it out with `drop=`."
+            )
         limits.check(where, len(labels.names), limits.CATEGORIES, "categories", "Leave it out.")
         categories[place] = labels.names
         values.append(np.where(labels.codes < 0, np.nan, labels.codes))
@@ -140,7 +240,28 @@ def numbers_of(table: Table, column: Column) -> np.ndarray:
     return column.numbers
 
 
-def stray_words(table: Table, columns: Sequence[Column], most: int = 10) -> list[str]:
+def _about_categories(columns: Sequence[Column]) -> list[str]:
+    notes = [f"Read as categories: {some(quoted(column.name) for column in columns)}."] if columns else []
+    if dated := [quoted(column.name) for column in columns if has_dated_ranges(column)]:
+        notes.append(f"A spreadsheet has turned some ranges in {some(dated)} into dates. Each is a category.")
+    return notes
+
+
+def about_cells(found: Cases, columns: Sequence[Column]) -> list[str]:
+    """Notes on the cells of numeric features that were not taken as written."""
+    notes = _stray_words(found.table, columns)
+    if found.codes:
+        notes.append(
+            "Read as gaps, being codes for a missing value that lie far from the other values: "
+            f'{some(found.codes.values(), 10)}. If they are measurements, use `na="{NO_CODES}"`.'
+        )
+    if counts := {column.name: column.censored.sum() for column in columns if column.censored.any()}:
+        listed = some(f"{quoted(name)} ({plural(count, 'row')})" for name, count in counts.items())
+        notes.append(f"Values below a limit count as half of it, and those above one as the limit: {listed}.")
+    return notes
+
+
+def _stray_words(table: Table, columns: Sequence[Column], most: int = 10) -> list[str]:
     """Notes on the cells of numeric columns that are not numbers."""
     notes = []
     strayed = [column for column in columns if column.words.any()]
@@ -153,18 +274,11 @@ def stray_words(table: Table, columns: Sequence[Column], most: int = 10) -> list
     return notes
 
 
-def without_outcome(table: Table, rows: np.ndarray) -> list[str]:
-    lines = np.delete(table.lines, rows)
-    return (
-        [f"Left out {plural(len(lines), 'row')} with no outcome: line {some(lines)}."] if len(lines) else []
-    )
-
-
 def attributes(table: Table, names: Sequence[str]) -> dict[str, np.ndarray]:
     return {name: table.column(name).values for name in names[:_MOST_ATTRIBUTES]}
 
 
-def _spelled(table: Table, names: list[str]) -> str:
+def _spelled(table: Table, names: Sequence[str]) -> str:
     """As the command line takes them: by number where there is no heading, or it has a comma."""
 
     def number(name: str) -> str:

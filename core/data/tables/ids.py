@@ -5,12 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
-from mammobench.core.words import plural, some
-
 from .layout import unnamed
-from .table import BLANKS, Column, Table, words_of
+from .table import Column, Table, words_of
 
-NO_ID = "(no id, line "
 _FEW = 10
 _PERSON = r"patient(?:in|e)?|pa[cz]iente|pat|pt|subject|subj|participant|person|woman|donor"
 _THING = r"case|sample|record|study|exam|image|lesion|biopsy|specimen|accession|acc|serial"
@@ -47,6 +44,10 @@ def id_kind(table: Table, place: int) -> Id | None:
     if _PATIENT.fullmatch(heading) or _CASE.fullmatch(heading) or "id" in (*words[:1], *words[-1:]):
         return _by_heading(column, words)
     return _by_values(table, place, words)
+
+
+def names_patients(column: Column) -> bool:
+    return any(map(_PATIENT.fullmatch, [*words_of(column.name), "".join(words_of(column.name))]))
 
 
 def _by_heading(column: Column, words: list[str]) -> Id | None:
@@ -136,19 +137,3 @@ def own_ids(table: Table, among: list[str], rows: np.ndarray) -> dict[str, np.nd
     """Those columns that name the cases, exactly as written, so that scores can be joined to the file."""
     named = [name for name in among if id_kind(table, table.places[name])]
     return {name: table.column(name).cells.take(rows).to_numpy(zero_copy_only=False) for name in named}
-
-
-def patient_ids(column: Column, lines: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Each row's patient, and notes. Plain whole numbers sort as numbers; 007 stays text and is not 7."""
-    labels = column.labels(BLANKS)
-    blank = labels.codes < 0
-    if not blank.any() and all(re.fullmatch(r"0|[1-9][0-9]{0,17}", name) for name in labels.names):
-        return np.array([int(name) for name in labels.names])[labels.codes], []
-    ids = labels.text
-    if not blank.any():
-        return ids, []
-    ids[blank] = [f"{NO_ID}{line})" for line in lines[blank]]
-    return ids, [
-        f"Found {plural(int(blank.sum()), 'row')} with no patient id: line {some(lines[blank])}. Each counts "
-        "as a patient of her own. If she has other rows, the results will look too good."
-    ]

@@ -1,5 +1,6 @@
 """Which column is the outcome, and which of its labels is the disease."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from mammobench.core.errors import InputError
@@ -7,24 +8,48 @@ from mammobench.core.words import quoted, some
 
 from .table import GAPS, Column, Labels, Table, key_of, words_of
 
+NO_OUTCOME = (*GAPS, "unknown", "missing")
 _DISEASE = {
     *("malignant", "malignancy", "malign", "maligne", "maligno", "cancer", "cancerous", "carcinoma"),
     *("abnormal", "disease", "diseased", "tumor", "tumour", "recurrence", "recurrent", "relapse"),
+    *("recurred", "relapsed"),
 }
 _HEALTH = {"benign", "benigne", "benigno", "normal", "healthy", "control", "controls"}
 _NEGATIONS = {"no", "non", "not", "free", "without", "negative", "neg", "absent", "excluded"}
 # These mean disease only beside their opposite: M is also a sex.
 _PAIRS = {"m": {"b", *_HEALTH}, "case": {"control"}, "patient": _HEALTH, "patients": _HEALTH}
 # These do so only once the column is known to be the outcome: a receptor is positive too.
-_WEAK_PAIRS = {"positive": {"negative"}, "pos": {"neg"}, "dead": {"alive"}}
+_WEAK_PAIRS = {"positive": {"negative"}, "pos": {"neg"}, "dead": {"alive"}, "deceased": {"living"}}
 _ANSWERS = {"yes": {"no"}, "y": {"n"}, "true": {"false"}}  # to a heading such as "cancer"
 _HEADINGS = ("diagnosis", "pathology", "outcome", "target", "class", "label", "classification", "diagnose")
 _WEAK_HEADINGS = ("y", "dx", "severity", "result", "status", "truth", "histology", "histopathology")
 _MENTIONS = {*_HEADINGS, "result", "histology", "histopathology"}
+_UNDECIDED = re.compile(
+    r"(.* )?(pending|await\w*|unknown|missing|declined|refused|indeterminate|inconclusive|equivocal|uncertain"
+    r"|undetermined|unproven|unconfirmed|unverified|unclear|insufficient|inadequate|unsatisfactory|withdr\w+"
+    r"|lost|ltfu|tb[acd]|unk|non ?diagnostic|no (biopsy|result|data|histology|pathology|follow.*)"
+    r"|not (yet.*|biopsied|done|known|available|applicable|assess\w+|evalu\w+|tested|performed|re[cp]or\w+))"
+    r"( .*)?|n ?[dk]|[89]?99+|[89]8+"
+)
 
 
-def outcome_labels(column: Column) -> Labels:
-    return column.labels((*GAPS, "unknown", "missing"))
+def outcome_labels(column: Column, ignore: Iterable[str] = ()) -> Labels:
+    return column.labels((*NO_OUTCOME, *map(key_of, ignore)))
+
+
+def undecided(labels: Sequence[str]) -> tuple[str, ...]:
+    """Those that say that nobody knows, such as pending or 999. Such a case is not healthy."""
+    found = [
+        name for name in labels if side_of(name) is None and _UNDECIDED.fullmatch(" ".join(words_of(name)))
+    ]
+    if len(labels) - len(found) == 3 and {*labels} - {*found, "9", "-9"} in ({"0", "1"}, {"1", "2"}):
+        found += {"9", "-9"} & {*labels}
+    return tuple(found) if len(found) < len(labels) else ()
+
+
+def decided(column: Column) -> list[str]:
+    names = outcome_labels(column).names
+    return [name for name in names if name not in undecided(names)]
 
 
 def side_of(label: str) -> bool | None:
@@ -57,7 +82,7 @@ def find_outcome(table: Table, taken: Iterable[str] = (), by_place: bool = True)
     None if two columns have a claim and the headings do not settle it, as with two readers' calls.
     """
     few = [each for each in table.columns if each.name not in taken and each.has_few_values]
-    labels = {column.name: outcome_labels(column).names for column in few}
+    labels = {column.name: decided(column) for column in few}
     if ranks := {name: rank for name in labels if any(rank := _rank(name, labels[name]))}:
         best, *rivals = sorted(ranks, key=ranks.__getitem__, reverse=True)
         is_clear = not rivals or (any(ranks[best][:2]) and ranks[best] > ranks[rivals[0]])

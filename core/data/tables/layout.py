@@ -10,15 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mammobench.core.data import limits
+from mammobench.core.data.reading import NONE
 from mammobench.core.errors import InputError
 from mammobench.core.words import plural, quoted, some
 
+from .headings import is_annotation, name_rank
 from .labels import side_of
 from .numbers import ANY_NUMBER, flags, parse_columns
 from .table import BLANKS, Table, key_of
 
 _AROUND = " \t\n\"'\u00a0\u200b\u202f\ufeff\x1a"
 _SAMPLE_ROWS = 120
+_COMMENT = r"^#(\s|[A-Za-z]{2,}[\s:])"
 _FOOTER = re.compile(r"(grand )?(totals?|sum|mean|average|median|sd|std|min|max|count)\W*", re.IGNORECASE)
 
 
@@ -57,18 +60,30 @@ class Header:
         raise InputError(f"{name} needs a header with the columns {self.wanted}; {found}.")
 
 
-def to_table(name: str, grid: Grid, known: Header | None = None) -> Table:
-    sheet = _Sheet(grid)
+def to_table(name: str, grid: Grid, header: Header | int | str | None = None) -> Table:
+    """`header` is what it must hold, or its line, or NONE. Without it, the header is looked for."""
+    sheet, known = _Sheet(grid), header if isinstance(header, Header) else None
     rows = np.flatnonzero(sheet.filled.any(axis=0))
     names, notes = grid.names, list(grid.notes)
     if known:
         top = [names] if names else [sheet.row(row) for row in rows[:_SAMPLE_ROWS]]
         at = known.find(name, top, ",".join(top[0]) if top else "")
         names, rows = known.renamed(top[at]), rows if names else rows[at + 1 :]
+    elif names and header:
+        raise InputError(f"{name} keeps its headings apart from its rows, so leave `header=` out.")
     elif names is None and len(rows):
-        header, body = sheet.find(rows)
-        names = None if header is None else sheet.row(header)
-        if skipped := [grid.lines[row] for row in np.setdiff1d(rows, body, True) if row != header]:
+        if header == NONE:
+            heads, body = [], sheet.without_notes(rows, None)
+        elif isinstance(header, int):
+            if not (heads := rows[grid.lines[rows] == header].tolist()):
+                raise no_such_line(name, header)
+            body = sheet.below(heads[0], rows[rows > heads[0]])
+        else:
+            heads, body = sheet.find(rows)
+        names = sheet.names(heads, body) if heads else None
+        if len(heads) > 1:
+            notes.append(f"The headings are on lines {some(np.sort(grid.lines[heads]))}.")
+        if skipped := [grid.lines[row] for row in np.setdiff1d(rows, body, True) if row not in heads]:
             notes.append(f"Skipped {plural(len(skipped), 'line')} of titles or notes: line {some(skipped)}.")
         rows = body
     if not len(rows) and not known:
@@ -92,6 +107,10 @@ def to_table(name: str, grid: Grid, known: Header | None = None) -> Table:
     headings = _distinct([names[place] if names else "" for place in places], notes)
     columns = parse_columns(headings, [sheet.column(place, rows) for place in places])
     return Table(name, columns, grid.lines[rows], names is not None, tuple(notes))
+
+
+def no_such_line(name: str, line: int) -> InputError:
+    return InputError(f"Line {line} of {name} is empty or past its end. Give `header=` the headings' line.")
 
 
 def unnamed(place: int) -> str:
@@ -134,33 +153,78 @@ class _Sheet:
             return self.cells.slice(start + int(rows[0]), len(rows))
         return self.cells.take(start + rows)
 
-    def find(self, rows: np.ndarray) -> tuple[int | None, np.ndarray]:
-        """The header's row, if there is one, and the rows of data."""
+    def find(self, rows: np.ndarray) -> tuple[list[int], np.ndarray]:
+        """The rows of headings, the main one first, and the rows of data."""
         top = rows[:_SAMPLE_ROWS]
         cells = self.cells.take((np.arange(self.width)[:, None] * self.height + top).ravel())
         numbers = flags(pc.match_substring_regex(cells, ANY_NUMBER)).reshape(self.width, -1)
         blanks = flags(pc.is_in(pc.ascii_lower(cells), pa.array(BLANKS))).reshape(self.width, -1)
         words = ~numbers & ~blanks
         sizes = self.filled[:, top].sum(axis=0)
-        wide = np.flatnonzero(sizes * 2 > np.median(sizes))
+        # A comment may hold numbers, as the fourth line of cBioPortal's files does.
+        comments = self._comments(rows)
+        is_wide = sizes * 2 > np.median(sizes[min(comments, len(top) - 1) :])
+        is_wide[:comments] &= (words.sum(axis=0) > numbers.sum(axis=0))[:comments]
+        wide = np.flatnonzero(is_wide)
+        if not len(wide):
+            return self.find(rows[comments:])
         numeric = numbers[:, wide].sum(axis=1) >= np.maximum(words[:, wide].sum(axis=1), 1)
         lead = words[numeric].sum(axis=0) - numbers[numeric].sum(axis=0)  # of words, where numbers belong
         texts = np.flatnonzero(~numeric)
-        heads = [row for row in takewhile(lambda row: lead[row] >= 0, wide) if lead[row] > 0]
+        leading = [row for row in takewhile(lambda row: lead[row] >= 0, wide) if lead[row] > 0]
         # A case with a stray word leads by one too, but its other words come again below.
-        heads[1:] = [
-            row for row in heads[1:] if lead[row] > 1 or self._is_new(rows[row:], texts) is not False
+        leading[1:] = [
+            row for row in leading[1:] if lead[row] > 1 or self._is_new(rows[row:], texts) is not False
         ]
-        if not heads and self._is_odd_header(rows[wide[0] :], texts):
-            heads = [wide[0]]
-        if not heads:
+        if not leading:
+            starts = [*wide[wide >= comments][:1], wide[0]]
+            leading = [row for row in starts if self._is_odd_header(rows[row:], texts)][:1]
+        if not leading:
             start = wide[0]
             while start and lead[start - 1] < 0 and not words[numeric, start - 1].any():  # a row with gaps
                 start -= 1
-            return None, self._without_notes(rows[start:], None)
-        # Of a title, group headings, names and units, the names are the fullest, or else the last.
-        header = max(heads, key=lambda row: (sizes[row], row))
-        return top[header], self._without_notes(rows[heads[-1] + 1 :], top[header])
+            return [], self.without_notes(rows[max(start, comments) :], None)
+        main = max(leading, key=lambda row: (name_rank(self.row(top[row]), row < comments), row))
+        # The other half of a header of two rows may be too sparse to count as wide.
+        halves = [
+            row
+            for row in (main + 1, main - 1)
+            if comments <= row < len(top)
+            and abs(self.lines[top[row]] - self.lines[top[main]]) == 1
+            and (row < main or row in leading or (lead[row] > 0 and not words[texts, row].any()))
+            and self._completes(top[row], top[main])
+        ]
+        last = max([leading[-1], *halves])
+        return [top[row] for row in (main, *halves)], self.below(top[main], rows[last + 1 :])
+
+    def _comments(self, rows: np.ndarray) -> int:
+        """How many of the first rows start with #. Where most of all rows do, those are ids."""
+        first = self.column(int(self.filled[:, rows[0]].argmax()), rows[:_SAMPLE_ROWS])
+        marked = flags(pc.match_substring_regex(first, "^#"))
+        count = len(marked) if marked.all() else int(marked.argmin())
+        return count if count < len(marked) and marked[count:].mean() < 0.5 else 0
+
+    def _completes(self, row: int, header: int) -> bool:
+        """Whether it names columns that the header leaves blank. A title is one cell, and names none."""
+        filled = self.filled[:, row]
+        fills = (filled & ~self.filled[:, header]).any()
+        return bool(fills and filled.sum() > (row < header) and not is_annotation(self.row(row)))
+
+    def names(self, heads: list[int], body: np.ndarray) -> list[str]:
+        names, used = self.row(heads[0]), self.filled[:, body].any(axis=1) if heads[1:] else ()
+        for row in heads[1:]:
+            names = [
+                name or (other if is_used else "")
+                for name, other, is_used in zip(names, self.row(row), used, strict=True)
+            ]
+        return names
+
+    def below(self, header: int, rows: np.ndarray) -> np.ndarray:
+        """The cases among the rows under a header, past any units, types and comments."""
+        rows = rows[self._comments(rows) :] if len(rows) else rows
+        while len(rows) > 1 and is_annotation(self.row(rows[0])) and not is_annotation(self.row(rows[-1])):
+            rows = rows[1:]
+        return self.without_notes(rows, header)
 
     def _is_odd_header(self, rows: np.ndarray, texts: np.ndarray) -> bool:
         """Whether the first row is a header of numbers, or one above a table of text."""
@@ -178,12 +242,12 @@ class _Sheet:
                 unseen.append(key not in values and side_of(key) is None)
         return sum(unseen) * 2 > len(unseen) if unseen else None
 
-    def _without_notes(self, rows: np.ndarray, header: int | None) -> np.ndarray:
+    def without_notes(self, rows: np.ndarray, header: int | None) -> np.ndarray:
         """Drops comments, repeats of the header, and totals and footnotes at the end."""
         if not len(rows):
             return rows
         first = self.column(int(self.filled[:, rows].any(axis=1).argmax()), rows)
-        skip = flags(pc.starts_with(first, "# "))
+        skip = flags(pc.match_substring_regex(first, _COMMENT))
         skip &= skip.sum() * 2 < len(rows)  # else they are ids
         if header is not None:
             names = self.row(header)

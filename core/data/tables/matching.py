@@ -5,36 +5,60 @@ from pathlib import PurePath
 import numpy as np
 
 from mammobench.core.data.dataset import UNKNOWN, Dataset
-from mammobench.core.errors import InputError
+from mammobench.core.data.reading import NONE
+from mammobench.core.errors import InputError, Question
+from mammobench.core.options import parse_words
 from mammobench.core.words import plural, quoted, some
 
-from .choices import propose, rows_with_outcome
-from .conversion import attributes, numbers_of, stray_words, without_outcome
-from .ids import NO_ID, id_kind, own_ids, patient_ids
-from .labels import disease_among, find_outcome, listing, outcome_labels, side_of
+from .cases import cases_of, without_values
+from .choices import propose, sides_of
+from .conversion import about_cells, attributes, numbers_of, require_one_value
+from .ids import id_kind, own_ids
+from .labels import (
+    decided,
+    disease_among,
+    find_outcome,
+    listing,
+    outcome_labels,
+    side_of,
+    undecided,
+    without_commas,
+)
 from .layout import unnamed
+from .patients import NO_ID, damage, patient_ids
 from .table import Column, Table, key_of, words_of
 
+_BUILT_IN = "diagnosis"  # the outcome of the Wisconsin tables
 _SAME_WORDS = {"se": "error", "of": ""}  # Kaggle's radius_se is scikit-learn's radius error
 
 
-def match_table(table: Table, first: Dataset) -> Dataset:
+def fits(table: Table, first: Dataset) -> bool:
+    """Whether the table has the first file's features."""
+    try:
+        return bool(_feature_columns(table, first))
+    except InputError:
+        return False
+
+
+def match_table(table: Table, first: Dataset, target: str | None = None) -> Dataset:
     """The table with the first file's features. If it has no outcomes, its `truth` is all UNKNOWN."""
     if not isinstance(first.features, np.ndarray):
         raise InputError(f"{first.label} is a set of images, so a table cannot be its second file.")
+    na = parse_words(first.options.get("na"))
+    table = without_values(table, na)
     names, notes = _feature_columns(table, first)
-    used, unused = {*names}, {*map(_loose, first.attributes)}
-    others = [name for name in table.places if name not in used]
-    # What the first file holds beside its outcome, such as a reader's call, is no outcome here either.
-    taken = used | {name for name in others if table.has_header and _loose(name) in unused}
-    target = _like(table, first, "target", others) or find_outcome(table, taken, not table.has_header)
-    if target and not outcome_labels(table.column(target)).names:
-        target = None
+    others = sorted(table.places.keys() - {*names}, key=table.places.__getitem__)
+    target = _outcome_column(table, first, others, target)
     group = _like(table, first, "group", others) or propose(table, target=target, keep=names).choices.group
-
-    rows = rows_with_outcome(table, target)
-    cases = table.take(rows)
-    notes = [*table.notes, *notes, *without_outcome(table, rows)]
+    ignore = _ignored(table.column(target), first) if target else []
+    if target and not outcome_labels(table.column(target), ignore).names:
+        target = None
+    beside = {name: first.features[:, at] for at, name in enumerate(names) if at not in first.categories}
+    found = cases_of(table, target, group, ignore, na, beside)
+    cases, rows = found.table, found.rows
+    columns = [cases.column(name) for name in names]
+    require_one_value(found, columns)
+    notes = [*table.notes, *notes, *found.notes]
     if target:
         truth = _truth(cases.column(target), first, notes)
     else:
@@ -42,8 +66,17 @@ def match_table(table: Table, first: Dataset) -> Dataset:
         notes.append(
             f"No outcome column was found in {table.name}, so its cases can be scored but not judged."
         )
-    features = _features(cases, [cases.column(name) for name in names], first, notes)
-    groups, about_ids = patient_ids(cases.column(group), cases.lines) if group else (None, [])
+    features = _features(cases, columns, first, notes)
+    notes += about_cells(found, [each for at, each in enumerate(columns) if at not in first.categories])
+    groups, about_ids = None, list[str]()
+    if group and (spoilt := damage(cases.column(group))):
+        raise InputError(
+            f"{table.name}: {spoilt} Export it again with that column as text, or remove the column."
+        )
+    if group:
+        groups, about_ids = patient_ids(
+            cases.column(group), cases.lines, sides_of(cases, target), first.groups
+        )
     patients = shared_patients(first.groups, groups)
     known = {row.tobytes() for row in first.features}
     repeats = sum(row.tobytes() in known for row in features)
@@ -76,6 +109,50 @@ def match_table(table: Table, first: Dataset) -> Dataset:
     )
 
 
+def _outcome_column(table: Table, first: Dataset, others: list[str], asked: str | None) -> str | None:
+    """The one that was asked for, or the first file's. No other is guessed: it may be a reader's call."""
+    if asked == NONE and NONE not in table.places:
+        return None
+    if asked:
+        if (name := table.column(asked).name) not in others:
+            raise InputError(f"{quoted(name)} is a feature, so give `external_target=` another column.")
+        return name
+    if found := _like(table, first, "target", others):
+        return found
+    taken = table.places.keys() - {*others}
+    if not table.has_header:
+        return find_outcome(table, taken)
+    # What the first file holds beside its outcome is no outcome here either.
+    unused = {*map(_loose, first.attributes)}
+    likely = [
+        name
+        for name in others
+        if _loose(name) not in unused and table.column(name).has_few_values and decided(table.column(name))
+        if all(_meaning(label, first) is not None for label in decided(table.column(name)))
+        or find_outcome(table, table.places.keys() - {name}, by_place=False)
+    ]
+    if likely:
+        raise Question(
+            f"{table.name} has no column {quoted(first.options.get('target', _BUILT_IN))}, which is the "
+            f"first file's outcome. If {' or '.join(map(quoted, likely[:5]))} is the true one, name it with "
+            f'`external_target=`. To score its cases unjudged, use `external_target="{NONE}"`.',
+            "external_target",
+            [*likely, NONE],
+        )
+    return None
+
+
+def _ignored(column: Column, first: Dataset) -> list[str]:
+    """The labels that the first file left out, and those that say that the outcome is not known."""
+    names, asked = outcome_labels(column).names, {*map(key_of, parse_words(first.options.get("ignore")))}
+    open_ = undecided([*names, first.positive])
+    return [
+        name
+        for name in names
+        if key_of(without_commas(name)) in asked or (name in open_ and _meaning(name, first) is None)
+    ]
+
+
 def _loose(name: str) -> tuple[str, ...]:
     return tuple(sorted(filter(None, (_SAME_WORDS.get(word, word) for word in words_of(name)))))
 
@@ -86,17 +163,15 @@ def _is_headerless(dataset: Dataset) -> bool:
     )
 
 
-def _width(headerless: Dataset) -> int:
-    numbers = ",".join(headerless.options.get(role, "") for role in ("target", "group", "drop")).split(",")
-    return len(headerless.feature_names) + len({number for number in numbers if number.isdigit()})
-
-
 def _like(table: Table, first: Dataset, role: str, among: list[str]) -> str | None:
     """The column that is called, or placed, as the first file's outcome or patient column."""
-    if not (name := first.options.get(role)):
+    name = first.options.get(role) or (_BUILT_IN if role == "target" else "")
+    if not name:
         return None
+    if first.headings and not _is_headerless(first) and name not in first.headings and name.isdigit():
+        name = first.headings[int(name) - 1]  # a heading with a comma is spelled as its number
     if _is_headerless(first):
-        same_layout = name.isdigit() and len(table.columns) == _width(first)
+        same_layout = name.isdigit() and len(table.columns) == len(first.headings)
         return table.columns[int(name) - 1].name if same_layout else None
     return next((other for other in among if _loose(other) == _loose(name)), None)
 
@@ -125,9 +200,9 @@ def _feature_columns(table: Table, first: Dataset) -> tuple[list[str], list[str]
 
 def _by_position(table: Table, first: Dataset) -> list[str]:
     names, wanted = list(table.places), len(first.feature_names)
-    if _is_headerless(first) and len(names) in (_width(first), _width(first) - 1):
-        places = {unnamed(place): place for place in range(_width(first))}
-        if len(names) < _width(first):  # the same layout, less the outcome
+    if _is_headerless(first) and len(names) in (len(first.headings), len(first.headings) - 1):
+        places = {unnamed(place): place for place in range(len(first.headings))}
+        if len(names) < len(first.headings):  # the same layout, less the outcome
             names.insert(int(first.options["target"]) - 1, "")
         return [names[places[name]] for name in first.feature_names]
     if len(names) > wanted:
@@ -144,21 +219,19 @@ def _by_position(table: Table, first: Dataset) -> list[str]:
     return names
 
 
+def _meaning(label: str, first: Dataset) -> bool | None:
+    """Whether it is the disease: as in the first file, or in other words, if the words of both are plain."""
+    for side, labels in ((True, first.positive), (False, first.negative)):
+        if f", {key_of(label)}, " in f", {key_of(labels)}, ":
+            return side
+    if disease_among([first.positive, first.negative]) != first.positive:
+        return None
+    return {"m": True, "b": False}.get(key_of(label), side_of(label))
+
+
 def _truth(column: Column, first: Dataset, notes: list[str]) -> np.ndarray:
     labels = outcome_labels(column)
-
-    def among(label: str, side: str) -> bool:
-        return f", {key_of(label)}, " in f", {key_of(side)}, "
-
-    def meaning(label: str) -> bool | None:
-        """As in the first file; or in other words, if the words of both are plain."""
-        if among(label, first.positive) or among(label, first.negative):
-            return among(label, first.positive)
-        if disease_among([first.positive, first.negative]) != first.positive:
-            return None
-        return {"m": True, "b": False}.get(key_of(label), side_of(label))
-
-    sides = {label: meaning(label) for label in labels.names}
+    sides = {label: _meaning(label, first) for label in labels.names}
     if None in sides.values():
         raise InputError(
             f"The second file's outcome {quoted(column.name)} has the labels {listing(labels.counts)}, but "
@@ -189,7 +262,6 @@ def _features(table: Table, columns: list[Column], first: Dataset, notes: list[s
                 f"{table.name}, line {table.lines[row]}: {quoted(column.name)} holds words such as "
                 f"{quoted(column.cells[row].as_py())}, where {first.label} has numbers. Code both alike."
             )
-    notes += stray_words(table, [each for place, each in enumerate(columns) if place not in first.categories])
     if empty := [
         quoted(column.name) for column, each in zip(columns, values, strict=True) if np.isnan(each).all()
     ]:

@@ -15,15 +15,22 @@ from .table import BLANKS, Column
 _BLANKS = pa.array(BLANKS)
 _NULL = pa.scalar(None, pa.string())
 _LARGEST = float(np.finfo(np.float32).max)  # trees work in single precision
-_SAMPLE_CELLS = 3  # so that a stray word may come first
 _PLAIN = re.compile("|".join([r"[-+.\de]+", *map(re.escape, BLANKS)]), re.IGNORECASE)
-_UNIT = re.compile(r"[-+]?[\d.,]*\d( ?%| ?[mcµ]m[²2]?| [^\W\d_][\w/]{0,6})")
+# Only these count with no space before them, or on a few cells: 4a is a grade.
+_MEASURE = r"%|°C?|[mcµμu]m[²³23]?|[kmµμn]?g|ml|cc|y|yrs?|years?|months?|days?|[a-zµμ]+/[a-z]+[²23]?"
+_UNIT = (
+    rf"(?i)^(?:[<>≤≥]=? ?)?[-+−]?[\d.,]*\d(?:[ \xa0]?(?P<measure>{_MEASURE})| (?P<word>\pL[\pL\d/]{{0,6}}))$"
+)
+_BOUND = r"^[<>≤≥]=? ?"
+_UNDETECTED = (
+    r"(?i)^(< ?(l?lo[dq]|[dq]l|mdl|min)|b[dq]l|blo?q|undetect\w+|not detect\w+|below (lo[dq]|detec.*))$"
+)
 _SEPARATORS = {".": ", '’\u00a0\u202f", ",": ". '’\u00a0\u202f"}  # of thousands, for each decimal mark
 _NUMBER = {
     mark: rf"^[-+−]?((\d+|[1-9]\d?\d?([{between}]\d\d\d)+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
     for mark, between in _SEPARATORS.items()
 }
-ANY_NUMBER = "|".join(_NUMBER.values())
+ANY_NUMBER = "|".join([*_NUMBER.values(), rf"{_BOUND}[\d.,]+$"])
 
 
 def parse_columns(names: list[str], cells: list[pa.StringArray]) -> tuple[Column, ...]:
@@ -37,14 +44,20 @@ def parse_columns(names: list[str], cells: list[pa.StringArray]) -> tuple[Column
     file_mark = marks.pop() if len(marks) == 1 else None
     columns = []
     for place, (name, numbers) in enumerate(zip(names, plain, strict=True)):
-        unclear = np.zeros(len(cells[place]), bool)
+        unclear = censored = np.zeros(len(cells[place]), bool)
+        mark = None
         if place in written:
             mark = written[place].mark or file_mark
-            numbers = written[place].numbers(mark or ".")
+            numbers, censored = written[place].numbers(mark or ".")
             if not mark:
                 unclear = written[place].either & flags(pc.match_substring(cells[place], ","))
         assert numbers is not None
-        columns.append(_column(name, cells[place], numbers, unclear))
+        words = ~(np.abs(numbers) <= _LARGEST)
+        if words.any():
+            numbers = np.where(words, np.nan, numbers)
+            words &= ~flags(_is_blank(cells[place]))
+        # Adding 0 makes -0 and 0 the same bytes.
+        columns.append(Column(name, cells[place], numbers + 0.0, words, unclear, censored, mark == ","))
     return tuple(columns)
 
 
@@ -92,28 +105,44 @@ def _plain_numbers(cells: pa.StringArray) -> np.ndarray | None:
     return None
 
 
-def _column(name: str, cells: pa.StringArray, numbers: np.ndarray, unclear: np.ndarray) -> Column:
-    words = ~(np.abs(numbers) <= _LARGEST)
-    if words.any():
-        numbers = np.where(words, np.nan, numbers)
-        words &= ~flags(_is_blank(cells))
-    return Column(name, cells, numbers + 0.0, words, unclear)  # adding 0 makes -0 and 0 the same bytes
-
-
 class _Written:
-    """A column's cells as people write numbers: 1 234,5 or 1,234.5 or 12 mm."""
+    """A column's cells as people write numbers: 1 234,5 or 1,234.5 or 12 mm or <0.1."""
 
     def __init__(self, cells: pa.StringArray) -> None:
-        self.cells = _without_unit(cells)
-        self.fits = {mark: flags(pc.match_substring_regex(self.cells, _NUMBER[mark])) for mark in ".,"}
+        encoded = pc.dictionary_encode(cells)  # so that a column of a few words costs little
+        self.spellings, self.places = encoded.dictionary, encoded.indices.to_numpy()
+        counts = np.bincount(self.places, minlength=len(self.spellings))
+        self.bounded = flags(pc.match_substring_regex(self.spellings, _BOUND))
+        self.bare = _without_unit(self.spellings, counts)
+        if self.bounded.any():
+            self.bare = pc.replace_substring_regex(self.bare, _BOUND, "")
+        self.fits = {mark: flags(pc.match_substring_regex(self.bare, _NUMBER[mark])) for mark in ".,"}
         point, comma = self.fits["."], self.fits[","]
-        points, commas = int((point & ~comma).sum()), int((comma & ~point).sum())
+        points, commas = counts[point & ~comma].sum(), counts[comma & ~point].sum()
         self.mark = None if points == commas == 0 else "." if points >= commas else ","
-        self.either = point & comma
-        self.either[self.either] = flags(pc.match_substring_regex(self.cells.filter(self.either), "[.,]"))
+        either = point & comma
+        either[either] = flags(pc.match_substring_regex(self.bare.filter(either), "[.,]"))
+        self.either = either[self.places]
 
-    def numbers(self, mark: str) -> np.ndarray:
-        cells = pc.if_else(self.fits[mark], self.cells, _NULL)
+    def numbers(self, mark: str) -> tuple[np.ndarray, np.ndarray]:
+        """Each cell's number, and whether it is censored: <0.1 gives half its limit, and >90 the limit."""
+        numbers, other = self._read(mark), ",."[mark == ","]
+        if (self.fits[other] & ~self.fits[mark]).any():  # a 1.5 typed among 1,5 can mean one thing only
+            numbers = np.where(self.fits[mark], numbers, self._read(other))
+        measured = numbers[~self.bounded & ~np.isnan(numbers)]
+        if not len(measured):  # <50 beside >=50 are categories
+            return np.full(len(self.places), np.nan), np.zeros(len(self.places), bool)
+        censored = self.bounded & ~np.isnan(numbers)
+        if censored.any():
+            below = flags(pc.match_substring_regex(self.spellings, "^[<≤]"))
+            numbers = np.where(below & (numbers > 0), numbers / 2, numbers)
+        if measured.min() >= 0 and np.isnan(numbers).any():
+            undetected = flags(pc.match_substring_regex(self.spellings, _UNDETECTED))
+            numbers, censored = np.where(undetected, measured.min() / 2, numbers), censored | undetected
+        return numbers[self.places], censored[self.places]
+
+    def _read(self, mark: str) -> np.ndarray:
+        cells = pc.if_else(self.fits[mark], self.bare, _NULL)
         held = cells.buffers()[2].to_pybytes()
         for old, new in (*((between, "") for between in _SEPARATORS[mark]), (",", "."), ("−", "-")):
             if old.encode() in held:
@@ -121,12 +150,29 @@ class _Written:
         return _floats(cells)
 
 
-def _without_unit(cells: pa.StringArray) -> pa.StringArray:
-    """Only if every number has the same unit: 12 mm and 2 cm are not 12 and 2."""
-    filled = cells.filter(pc.invert(_is_blank(cells)))
-    found = next(filter(None, map(_UNIT.fullmatch, filled[:_SAMPLE_CELLS].to_pylist())), None)
-    if found:
-        counted = cells.filter(pc.match_substring_regex(cells, r"^[-+]?[.,]?\d"))
-        if pc.all(pc.ends_with(counted, found[1])).as_py():
-            return pc.replace_substring_regex(cells, rf"(\d)\Q{found[1]}\E$", r"\1")
-    return cells
+def _units_of(cells: pa.StringArray) -> tuple[np.ndarray, pa.StructArray]:
+    """Which cells are a number with a unit, and each such unit, as a known `measure` or another `word`."""
+    has_unit = flags(pc.match_substring_regex(cells, _UNIT))
+    return has_unit, pc.extract_regex(cells.filter(has_unit), _UNIT)
+
+
+def has_mixed_units(column: Column) -> bool:
+    """Whether it is many measurements, of which some are in mm and some in cm, say."""
+    names = pa.array(column.labels(BLANKS).names[:1000], pa.string())
+    measures = [each for each in pc.utf8_lower(_units_of(names)[1].field("measure")).to_pylist() if each]
+    return len(set(measures)) > 1 and len(measures) > max(10, len(names) / 2)
+
+
+def _without_unit(spellings: pa.StringArray, counts: np.ndarray) -> pa.StringArray:
+    """Only if every unit is the same: 12 mm and 2 cm are not 12 and 2. Some cells may lack it."""
+    has_unit, found = _units_of(spellings)
+    if not has_unit.any():
+        return spellings
+    measures, words = ({*pc.unique(pc.utf8_lower(each)).to_pylist()} - {""} for each in found.flatten())
+    bare = counts[flags(pc.match_substring_regex(spellings, ANY_NUMBER))].sum()
+    if len(measures | words) > 1 or (words and bare >= counts[has_unit].sum()):
+        return spellings
+    (unit,) = measures | words
+    return pc.if_else(
+        has_unit, pc.replace_substring_regex(spellings, rf"(?i)[ \xa0]?\Q{unit}\E$", ""), spellings
+    )

@@ -18,7 +18,7 @@ from .conversion import to_dataset
 from .numbers import parse_columns
 from .table import Table
 
-FORMAT = 1
+FORMAT = 2
 CELLS = "cells.parquet"
 
 
@@ -55,6 +55,7 @@ def write_table(folder: Path, table: Table, choices: Choices) -> None:
         "has_header": table.has_header,
         "lines": table.lines,
         "notes": table.notes,
+        "options": table.options,
         "choices": choices,
     }
     write_manifest(folder / TABLE_MANIFEST, FORMAT, manifest)
@@ -83,10 +84,11 @@ def _from_manifest(manifest: dict[str, Any], folder: Path) -> tuple[Table, Choic
         raise ValueError(f"{CELLS} does not hold the rows that {TABLE_MANIFEST} lists")
     columns = parse_columns(cells.column_names, [each.combine_chunks() for each in cells.columns])
     lines, notes, chosen = np.array(manifest["lines"]), tuple(manifest["notes"]), manifest["choices"]
-    return (
-        Table(manifest["name"], columns, lines, manifest["has_header"], notes),
-        Choices(chosen["target"], tuple(chosen["positive"]), chosen["group"], tuple(chosen["drop"])),
+    table = Table(
+        manifest["name"], columns, lines, manifest["has_header"], notes, manifest.get("options", {})
     )
+    fields = {name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()}
+    return table, Choices(**{"asks": manifest["format"] > 1} | fields)
 
 
 def _cells(table: Table) -> pa.Table:

@@ -1,8 +1,8 @@
 """A table as it was read: named columns of text, before anyone has said what they are for."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from unicodedata import normalize
 
@@ -13,7 +13,30 @@ import pyarrow.compute as pc
 
 from mammobench.core.errors import unknown_name
 
-GAPS = ("", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", ".", "--", "–", "—", "\\n")
+# A failed formula, in English, German, French and Spanish spreadsheets.
+ERRORS = (
+    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!", "#nv"),
+    *("#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#¡valor!", "#¡div/0!", "#¡ref!"),
+    *("#n/d", "err:502", *("#" * width for width in range(3, 20))),
+)
+GAPS = (
+    *ERRORS,
+    "",
+    "?",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "<na>",
+    "nan",
+    "nat",
+    "null",
+    ".",
+    "--",
+    "–",
+    "—",
+    "\\n",
+)
 # These are gaps among numbers and ids, but can be real categories: treatment "none", receptor "-".
 BLANKS = (*GAPS, "-", "none", "unknown", "missing")
 _FEW = 10
@@ -59,6 +82,21 @@ class Labels:
         return np.array([*self.names, ""], dtype=object)[self.codes]
 
 
+def labels_of(cells: pa.StringArray, gaps: Iterable[str]) -> Labels:
+    encoded = pc.dictionary_encode(cells)
+    spellings, places = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+    keys = [key_of(spelling) for spelling in spellings]
+    absent = {*gaps} | (set() if "+" in keys else {"-"})
+    names: dict[str, str] = {}
+    for _, spelling, key in sorted(zip((-np.bincount(places)).tolist(), spellings, keys, strict=True)):
+        if key not in absent:
+            names.setdefault(key, key if key.lstrip("-").isdigit() else " ".join(spelling.split()))
+    codes = {key: code for code, key in enumerate(sorted(names))}
+    return Labels(
+        tuple(names[key] for key in codes), np.array([codes.get(key, -1) for key in keys], int)[places]
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -66,25 +104,27 @@ class Column:
     numbers: np.ndarray  # NaN where a cell is not a finite number
     words: np.ndarray  # whether a cell is neither a number nor a blank
     unclear: np.ndarray  # whether a cell, like 1,234, reads as two numbers and the file does not say which
+    censored: np.ndarray  # whether a cell, like <0.1, only bounds its number
+    decimal_comma: bool = False
+    _labels: dict[frozenset[str], Labels] = field(default_factory=dict, init=False, repr=False)
 
     def take(self, rows: np.ndarray) -> "Column":
-        return Column(
-            self.name, self.cells.take(rows), self.numbers[rows], self.words[rows], self.unclear[rows]
-        )
+        return self._with(self.cells.take(rows), self.numbers[rows], lambda marks: marks[rows])
+
+    def blanked(self, gaps: np.ndarray) -> "Column":
+        cells = pc.if_else(gaps, "", self.cells)
+        return self._with(cells, np.where(gaps, np.nan, self.numbers), lambda marks: marks & ~gaps)
+
+    def _with(
+        self, cells: pa.StringArray, numbers: np.ndarray, change: Callable[[np.ndarray], np.ndarray]
+    ) -> "Column":
+        words, unclear, censored = map(change, (self.words, self.unclear, self.censored))
+        return Column(self.name, cells, numbers, words, unclear, censored, self.decimal_comma)
 
     def labels(self, gaps: Iterable[str] = GAPS) -> Labels:
-        encoded = pc.dictionary_encode(self.cells)
-        spellings, places = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
-        keys = [key_of(spelling) for spelling in spellings]
-        absent = {*gaps} | (set() if "+" in keys else {"-"})
-        names: dict[str, str] = {}
-        for _, spelling, key in sorted(zip((-np.bincount(places)).tolist(), spellings, keys, strict=True)):
-            if key not in absent:
-                names.setdefault(key, key if key.lstrip("-").isdigit() else " ".join(spelling.split()))
-        codes = {key: code for code, key in enumerate(sorted(names))}
-        return Labels(
-            tuple(names[key] for key in codes), np.array([codes.get(key, -1) for key in keys], int)[places]
-        )
+        if (absent := frozenset(gaps)) not in self._labels:
+            self._labels[absent] = labels_of(self.cells, absent)
+        return self._labels[absent]
 
     @cached_property
     def present(self) -> np.ndarray:
@@ -92,22 +132,28 @@ class Column:
         return self.numbers[~np.isnan(self.numbers)]
 
     @cached_property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest number; zeros if there is none."""
+        return (float(self.present.min()), float(self.present.max())) if len(self.present) else (0, 0)
+
+    @cached_property
     def is_numeric(self) -> bool:
         """A few stray words leave a column numeric. Grades such as 3, 4a, 4b and 5 are categories."""
         words = int(self.words.sum())
         if not words:
             return True
-        if len(self.present) > words and words <= max(2, len(self.present) // 20):
+        kinds = pc.unique(self.cells.filter(self.words))
+        has_grades = pc.any(pc.match_substring_regex(kinds, r"^\d ?[a-cA-C+]$")).as_py()
+        if not has_grades and len(self.present) > words and words <= max(2, len(self.present) // 20):
             return True
-        kinds = len(pc.unique(self.cells.filter(self.words)))
-        return len(np.unique(self.present)) > max(_FEW, kinds)
+        return len(np.unique(self.present)) > max(_FEW, len(kinds))
 
     @property
     def values(self) -> np.ndarray:
-        """Floats if every cell is a number or a blank, else labels. A gap is NaN or empty."""
+        """The numbers that it would have as a feature, or else its labels. A gap is NaN or empty."""
         # Beside 600, 2,400 has a thousands separator. Beside 2, it is in doubt and stays as written.
         in_doubt = self.unclear.any() and not (np.abs(self.numbers[~self.unclear]) >= 100).any()
-        return self.labels().text if self.words.any() or in_doubt or not len(self.present) else self.numbers
+        return self.numbers if self.is_numeric and len(self.present) and not in_doubt else self.labels().text
 
     @cached_property
     def has_few_values(self) -> bool:
@@ -121,6 +167,8 @@ class Table:
     lines: np.ndarray  # where each row is in the file, from 1
     has_header: bool
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed
+    options: Mapping[str, str] = field(default_factory=dict)  # the sheet and header that read it again
+    sheets: tuple[str, ...] = ()  # of its workbook
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -15,7 +15,7 @@ from mammobench.core.data import limits
 from mammobench.core.errors import InputError
 from mammobench.core.words import plural, some
 
-from .layout import Grid, Header
+from .layout import Grid, Header, no_such_line
 from .numbers import ANY_NUMBER
 
 _DELIMITERS = ",;\t|"
@@ -24,17 +24,24 @@ _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "c
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 60, 4000
 _OPEN_QUOTE = "Look for a quote that is not closed."
 _ARFF_START = re.compile(r"(?:\s*+%.*+)*+\s*@relation\b", re.IGNORECASE)
+_ARFF_WEIGHT = re.compile(r"[, \t]+\{ *[-+.\deE]+ *\}[ \t]*$", re.MULTILINE)
 _ARFF_NAME = re.compile(r"""^[ \t]*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))""", re.I | re.MULTILINE)
 
 
-def read_text(name: str, text: str, known: Header | None = None) -> Grid:
+def read_text(name: str, text: str, header: Header | int | str | None = None) -> Grid:
     if _ARFF_START.match(text):
         return _read_arff(name, text)
     if re.match(r"\s*(<[?!a-zA-Z]|\[\s*[{\[]|\{\s*\"|%PDF)", text):
         raise InputError(f"{name} is a web page, XML, JSON or PDF, not a table. Save the table as CSV.")
+    if isinstance(header, int):  # What is above it need not be made of cells.
+        text = (
+            "\n" * (header - 1) + "".join(text.split("\n", header - 1)[header - 1 :]) if header > 1 else text
+        )
+        if not text.strip():
+            raise no_such_line(name, header)
     sample = [line[0] for line, _ in zip(re.finditer(r".+", text), range(_SAMPLE_LINES), strict=False)]
-    if known:
-        at = known.find(name, (re.split(f"[{_DELIMITERS}]", line) for line in sample), "".join(sample[:1]))
+    if isinstance(header, Header):
+        at = header.find(name, (re.split(f"[{_DELIMITERS}]", line) for line in sample), "".join(sample[:1]))
         delimiter = _delimiter_of([sample[at]], _DELIMITERS)
         return _split(name, text, delimiter, '"', len(_cells(name, sample[at], delimiter, '"')))
     if not sample:
@@ -55,8 +62,13 @@ def _read_arff(name: str, text: str) -> Grid:
     body = "\n" * header.count("\n") + re.sub(r"(?m)^[ \t]*%.*", "", text[data.end() :])
     if re.match(r"\s*\{", body):
         raise InputError(f"{name} is sparse ARFF. Save it as ordinary ARFF or as CSV.")
-    grid = _split(name, body, ",", "'" if body.count("'") >= body.count('"') else '"', len(names))
-    return replace(grid, names=names + [""] * (len(grid.columns) - len(names)))
+    body, weights = _ARFF_WEIGHT.subn("", body) if "{" in body else (body, 0)
+    quote = "'" if body.count("'") >= body.count('"') else '"'
+    unquoted = re.sub(f"{quote}.*?{quote}", "", body.lstrip()[:_SAMPLE_CHARACTERS])
+    delimiter = max(",\t", key=unquoted.count) if re.search(r"[,\t]", unquoted) else " "
+    grid = _split(name, body, delimiter, quote, len(names))
+    notes = (*grid.notes, *["The rows' ARFF weights are not used: every case counts once."] * bool(weights))
+    return replace(grid, names=names + [""] * (len(grid.columns) - len(names)), notes=notes)
 
 
 def _cells(name: str, line: str, delimiter: str, quote: str) -> list[str]:

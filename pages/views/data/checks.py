@@ -30,7 +30,7 @@ def show_checks(dataset: Dataset) -> None:
         show_warnings([finding])
         if finding.cases:
             _show_cases(dataset, finding, f"{finding.check}-{number + 1}".replace("_", "-"))
-    st.caption(f"They look for {_LOOKED_FOR[dataset.kind]}. None of them stops a comparison.")
+    st.caption(f"They look for {_LOOKED_FOR[dataset.kind]}.")
 
 
 def show_warnings(findings: Sequence[Concern]) -> None:

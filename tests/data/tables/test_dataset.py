@@ -195,7 +195,7 @@ def test_an_id_that_repeats_is_the_patient_and_a_heading_beats_a_guess():
 def test_a_stray_word_among_numbers_with_a_unit_is_a_gap():
     read = dataset(table(width=["n.d.", *(f"{each} mm" for each in range(5, 4 + ROWS))]))
     np.testing.assert_array_equal(read.features[:3, 0], [np.nan, 5, 6])
-    assert dataset(table(width=["12 mm", "2 cm"])).categories == {0: ("12 mm", "2 cm")}
+    assert dataset(table(width=["12 mm", "2 cm", "2 cm"])).categories == {0: ("12 mm", "2 cm")}
 
 
 @pytest.mark.parametrize("name", ["St Mary", "Patient {}"])
@@ -212,13 +212,14 @@ def test_blank_ids_are_neither_one_patient_nor_passed_over():
 
 
 def test_categories_do_not_depend_on_order_or_spelling():
-    read = dataset(table(er=["-", "+", "?"], drug=["none", " Tam", "tam", "Tam"], smoker=[True, False]))
+    columns = {"er": ["-", "+", "?"], "drug": ["none", " Tam", "tam", "Tam"], "smoker": [True, False]}
+    read = dataset(table(**columns), keep=["smoker"])
     assert read.categories == {0: ("+", "-"), 1: ("none", "Tam"), 2: ("False", "True")}
     np.testing.assert_array_equal(read.features[:3, :3], [[1, 0, 1], [0, 1, 0], [np.nan, 1, 1]])
     assert dataset(table(birads=[3, "4a", "4b", 5])).categories == {0: ("3", "4a", "4b", "5")}
 
 
-@pytest.mark.parametrize("word", ["pending", "inf", "1e999", "1e300", "<0.1"])
+@pytest.mark.parametrize("word", ["pending", "inf", "1e999", "1e300", "n.d."])
 def test_a_stray_word_is_named_and_becomes_a_gap(word):
     read = dataset(table(grade=[1, 2, word, *[3] * (ROWS - 3)]))
     assert (read.categories, np.flatnonzero(read.incomplete).tolist()) == ({}, [2])

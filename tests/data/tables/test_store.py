@@ -61,7 +61,7 @@ def test_format_1_still_opens(old):
     [
         ("cells.parquet", "", "damaged"),
         ("table.json", "{", "damaged"),
-        ("table.json", '{"format": 2}', "Upgrade"),
+        ("table.json", '{"format": 3}', "Upgrade"),
     ],
 )
 def test_a_table_that_cannot_open_says_why(old, name, text, message):

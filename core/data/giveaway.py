@@ -1,0 +1,75 @@
+"""Columns from which the outcome can be read alone, by their values or by their gaps."""
+
+import math
+
+import numpy as np
+
+from .dataset import Dataset, Pixels
+
+SEPARATION = 0.99  # as an AUC; WDBC's best measurement has 0.975
+TWO_VALUES = 0.95  # A copy of the outcome with a few slips. Two values cannot rank, so theirs is lower.
+CHANCE = 1e-3  # that any column of a table of noise is named
+_MOST = 5000  # of a class are enough to tell
+_CODES = 10
+
+
+def giveaways(dataset: Dataset) -> tuple[str, ...]:
+    sides = [np.flatnonzero(dataset.truth == side) for side in (0, 1)]
+    if isinstance(dataset.features, Pixels) or not all(map(len, sides)):
+        return ()
+    sides = [rows[:: -(-len(rows) // _MOST)] for rows in sides]
+    healthy, diseased = (np.ascontiguousarray(dataset.features[rows].T) for rows in sides)
+    # A patient's rows are alike, so they are worth one case.
+    worth = [len(np.unique(dataset.patients[rows])) / len(rows) for rows in sides]
+    bar = math.log(CHANCE / len(dataset.feature_names))
+    return tuple(
+        name
+        for place, name in enumerate(dataset.feature_names)
+        if _log_chance(healthy[place], diseased[place], place in dataset.categories, worth) < bar
+    )
+
+
+def _log_chance(healthy: np.ndarray, diseased: np.ndarray, is_category: bool, worth: list[float]) -> float:
+    """How likely noise is to part the classes as well, at most. It is 0 unless they are almost parted."""
+    gaps = np.isnan(healthy), np.isnan(diseased)
+    if not (gaps[0].any() or gaps[1].any()):
+        return _by_values(healthy, diseased, is_category, worth)
+    chances = [
+        _by_values(*gaps, True, worth),
+        _by_values(healthy[~gaps[0]], diseased[~gaps[1]], is_category, worth),
+    ]
+    for absent, other, share, other_share in ((*gaps, *worth), (*gaps[::-1], *worth[::-1])):
+        if absent.all() and other.mean() <= 0.5:  # recorded for one class only, as a cancer's stage is
+            cases = len(other) * other_share
+            chances.append((~other).sum() * other_share * math.log(cases / (cases + len(absent) * share)))
+    return min(chances)
+
+
+def _by_values(healthy: np.ndarray, diseased: np.ndarray, is_category: bool, worth: list[float]) -> float:
+    """Categories and codes have no order, so they are ranked by their share of disease."""
+    if not (len(healthy) and len(diseased)):
+        return 0
+    values, codes = np.unique(np.concatenate([healthy, diseased]), return_inverse=True)
+    without = np.bincount(codes[: len(healthy)], minlength=len(values))
+    with_, orders = np.bincount(codes) - without, 1
+    if (is_category or len(values) <= _CODES) and len(values) * 5 <= len(codes):
+        order, orders = np.argsort(with_ / (with_ + without)), len(values)
+        without, with_ = without[order], with_[order]
+    auc = float(with_ @ (np.cumsum(without) - without / 2)) / (len(healthy) * len(diseased))
+    if max(auc, 1 - auc) < (TWO_VALUES if len(values) == 2 else SEPARATION):
+        return 0
+    few, many = sorted((len(healthy) * worth[0], len(diseased) * worth[1]))
+    if len(values) == 2:  # The ways to choose the cases that it gets wrong.
+        wrong = min(without[0] + with_[1], without[1] + with_[0]) / len(codes)
+        ways = _log_choose(few + many, wrong * (few + many))
+    else:  # Two bounds on the rankings with at most so many pairs out of order.
+        pairs = min(auc, 1 - auc) * few * many
+        ways = min(
+            math.pi * math.sqrt(2 * pairs / 3),
+            _log_choose(pairs + few * (few + 1) / 2, few) - math.lgamma(few + 1),
+        )
+    return orders * math.log(2) + ways - _log_choose(few + many, few)
+
+
+def _log_choose(total: float, chosen: float) -> float:
+    return math.lgamma(total + 1) - math.lgamma(chosen + 1) - math.lgamma(total - chosen + 1)

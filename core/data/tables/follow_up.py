@@ -1,0 +1,75 @@
+"""Columns that were filled in after the outcome, and so are not known when a new patient is seen."""
+
+import re
+
+from .table import Column, Table, words_of
+
+FOLLOW_UP = "follow-up, known only later"
+SIBLING = "another form of the outcome"
+_END = r"os|dfs|rfs|pfs|dss|dmfs|drfs|lrfs|lrr|efs|idfs|bcss|css|pfi|dfi|dri|tt[rpde]|tdm|fup?|surv|cens\w*"
+_TIME = r"time|months?|mos?|days?|years?|yrs?|weeks?|date|interval|duration"
+# These say it wherever they stand in a heading, unless it speaks of a forecast or of the past.
+_PLAIN = re.compile(
+    r"\b(surviv(al|ed)\w*|follow ?up\w*|vital ?stat\w*|deaths?|dead|died|deceased|alive|mortality"
+    r"|censor(ed|ing)?|recur(rence|red)?s?|relapsed?|last (contact|seen|known|visit)"
+    r"|new tumou?r event|(disease|event|progression|metastas[ie]s) free"
+    r"|to (event|progression|(distant )?metasta\w+)"
+    r"|überleben\w*|rezidiv\w*|verstorben|survie|décès|récidive|supervivencia)\b"
+)
+_BEFOREHAND = re.compile(
+    r"\b(score|risk|predicted|expected|signature|family|history|hx|prior|previous|baseline|mother|father|sister"
+    r"|relatives?|cells?|receptor|ligand|protein|gene|pathway|5 fu)\b"
+)
+# These do so only with nothing but fillers beside them: os is also a bone, and time may be time to peak.
+_BRIEF = re.compile(
+    rf"({_END})({_TIME}|stat(us)?|event)?|[rd]time|(rec|event|obs)time|events?|progress(ion|ed)"
+)
+_FILLER = re.compile(
+    rf"{_TIME}|status|stat|event|flag|ind|indicator|code|coded|label|binary|bin|numeric|num|text|encoded|yn|type"
+    r"|group|category|cat|class|detail|details|description|desc|raw|final|is|has|of|to|in|at|last|t|e"
+)
+_DEAD, _ALIVE = (
+    {"dead", "deceased", "died", "death", "dod", "expired"},
+    {"alive", "living", "ned", "censored"},
+)
+
+
+def after_the_outcome(table: Table, target: str | None) -> dict[str, str]:
+    """Those columns, each with its reason."""
+    stem = _stem(words_of(target)) if target and table.has_header else []
+    reasons = {}
+    for column in table.columns:
+        words = words_of(column.name) if table.has_header else []
+        if column.name == target:
+            continue
+        if _names_follow_up(words, column) or _says_who_died(column):
+            reasons[column.name] = FOLLOW_UP
+        elif stem and stem[0] in words and _stem(words) == stem:
+            reasons[column.name] = SIBLING
+    if FOLLOW_UP in reasons.values():  # Survival data calls its two columns time and status.
+        reasons |= {name: FOLLOW_UP for name in table.places if name.lower() == "status" and name != target}
+    return reasons
+
+
+def _stem(words: list[str]) -> list[str]:
+    return [word for word in words if not _FILLER.fullmatch(word)]
+
+
+def _names_follow_up(words: list[str], column: Column) -> bool:
+    heading = " ".join(words)
+    if _BEFOREHAND.search(heading):
+        return False
+    if _PLAIN.search(heading):
+        return True
+    if not (any(map(_BRIEF.fullmatch, words)) or {"time", "months", "days"} & {*words}):
+        return False
+    rest = [word for word in _stem(words) if not re.fullmatch(r"\d+(y|yr|year|m)?", word) or len(words) < 2]
+    is_numbered = any(map(str.isdigit, words)) and not rest  # time 1, time 2 are points of a curve
+    return all(map(_BRIEF.fullmatch, rest)) and not is_numbered and column.span[0] >= 0
+
+
+def _says_who_died(column: Column) -> bool:
+    if column.is_numeric or not column.has_few_values:
+        return False
+    words = {word for label in column.labels().names for word in words_of(label)}
+    return bool(words & _DEAD and words & _ALIVE)
