@@ -3,8 +3,9 @@
 import inspect
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 import pandas as pd
 
@@ -14,18 +15,17 @@ from .analysis.compare.exports import score_table, split_table
 from .analysis.compare.subgroups import grouping, subgroup_table
 from .analysis.compare.tuning import tuning_table
 from .data import registry
-from .data.dataset import Dataset
+from .data.dataset import Cohort, Dataset
 from .data.reading import Reading, SecondReading
 from .data.second_file import findings_of, with_second
 from .engine import saved
 from .engine.results import Results
-from .engine.saved import read as open_saved
 from .engine.settings import Settings
 from .errors import DataWarning, InputError
 from .options import Options
 from .report.document import to_html
 from .report.latex import to_latex
-from .storage import write_file
+from .storage import check_outputs, write_file
 from .workspace import workspace
 
 __all__ = [
@@ -47,6 +47,7 @@ __all__ = [
     "subgroups",
     "tuning",
 ]
+Data = TypeVar("Data", bound=Cohort)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -71,7 +72,25 @@ def _taking(options: type[Options]) -> Callable[[Function], Function]:
 @_taking(Reading)
 def load(source: str | Path, **reading: Any) -> Dataset:
     """A built-in or imported dataset by name, a table file, or a folder of ROIs. A name beats a path."""
-    return registry.load(source, Reading.of(**reading))
+    return _read_from(registry.load(source, Reading.of(**reading)), source)
+
+
+def open_saved(file: str | Path | IO[bytes]) -> Results:
+    """A comparison that `save` or the dashboard wrote."""
+    results = saved.read(file)
+    return (
+        replace(results, cohort=_read_from(results.cohort, file)) if isinstance(file, str | Path) else results
+    )
+
+
+def _read_from(data: Data, *sources: str | Path) -> Data:
+    paths = [path.resolve() for source in sources if (path := Path(source).expanduser()).exists()]
+    return replace(data, inputs=tuple(paths)) if paths else data
+
+
+def _write(results: Results, path: str | Path, content: bytes) -> None:
+    check_outputs([Path(path)], results.cohort.inputs)
+    write_file(Path(path), content)
 
 
 @_taking(Settings)
@@ -105,7 +124,9 @@ def _checked_data(
         raise InputError(f"`{min(reading)}=` says how a file is read, so give it to `load`.")
     data = source if isinstance(source, Dataset) else load(source, **reading)
     if external is not None:
-        data = with_second(data, external, reading=SecondReading.of(**second))
+        data = _read_from(
+            with_second(data, external, reading=SecondReading.of(**second)), *data.inputs, external
+        )
     for found in findings_of(data) or ():
         warnings.warn(f"{found.summary} {found.advice}", DataWarning, stacklevel=3)
     return data
@@ -152,7 +173,7 @@ def subgroups(results: Results, by: str) -> pd.DataFrame:
 def report(results: Results, path: str | Path, *, metric: str | None = None, by: str | None = None) -> None:
     """Writes one HTML file with the table, the figures, the data checks and a methods section."""
     split_by = grouping(results.cohort, by) if by else None
-    write_file(Path(path), to_html(results, metric, split_by).encode())
+    _write(results, path, to_html(results, metric, split_by).encode())
 
 
 def latex(results: Results, metric: str | None = None) -> str:
@@ -163,4 +184,4 @@ def latex(results: Results, metric: str | None = None) -> str:
 
 def save(results: Results, path: str | Path) -> None:
     """Writes a comparison that the dashboard and `open_saved` read without the data."""
-    write_file(Path(path), saved.to_bytes(results))
+    _write(results, path, saved.to_bytes(results))

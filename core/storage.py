@@ -3,12 +3,14 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
+from stat import S_IMODE
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 from uuid import uuid4
 
 import numpy as np
@@ -116,17 +118,68 @@ def check_writable(path: Path) -> None:
         raise InputError(f"{path} cannot be written, for lack of permission. Choose another place.")
 
 
+def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Refuses an output that cannot be written, or would take the place of another, or of any input.
+
+    All that lies in an input folder is input, and so is the data that the cache keeps.
+    """
+    kept = (Area.DATASETS, Area.UPLOADS, Area.FILMS, Area.DOWNLOADS)
+    sources, taken = [*inputs, *(area.folder for area in kept)], set()
+    for path in outputs:
+        check_writable(path)
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, so writing it would lose data. Choose another name.")
+        taken.add(path.resolve())
+        if not path.is_file():
+            continue
+        # By identity, since links and a disk that ignores case give one file many names.
+        places = {_identity(each) for each in (path, *path.resolve().parents)}
+        for source in filter(Path.exists, sources):
+            links = (each for each in source.rglob("*") if each.is_symlink() and each.exists())
+            if any(_identity(each) in places for each in chain([source], links)):
+                what = (
+                    f"lies in the input folder {source}"
+                    if source.is_dir()
+                    else "is named twice, as input too"
+                )
+                raise InputError(f"{path} {what}, so writing it would lose data. Choose another name.")
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    facts = path.stat()
+    return facts.st_dev, facts.st_ino
+
+
 def write_file(path: Path, content: bytes | Iterable[bytes]) -> None:
-    """A file that the user named, from its bytes or their pieces."""
+    """A file that the user named, from its bytes or their pieces. One that it replaces keeps its mode."""
     is_stream = path.exists() and not path.is_file()  # such as /dev/stdout
     try:
-        with (
-            nullcontext(path) if is_stream else replacing(path.resolve()) as target,
-            target.open("wb") as file,
-        ):
+        with path.open("wb") if is_stream else _unseen_until_whole(path.resolve()) as file:
             file.writelines([content] if isinstance(content, bytes) else content)
     except OSError as error:
         raise InputError(f"{path} cannot be written ({error.strerror}). Choose another place.") from error
+
+
+@contextmanager
+def _unseen_until_whole(path: Path) -> Iterator[IO[bytes]]:
+    """Linux can write a file that has no name yet, which a kill leaves no trace of."""
+    mode = S_IMODE(path.stat().st_mode) if path.exists() else None
+    opening_mode = 0o666 if mode is None else 0o600  # what was private must not be readable meanwhile
+    with replacing(path) as partial:
+        try:
+            nameless = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, opening_mode)
+        except (AttributeError, OSError):  # another system, or a disk that cannot
+            partial.touch(opening_mode)
+            with partial.open("wb") as file:
+                yield file
+        else:
+            with os.fdopen(nameless, "wb") as file:
+                yield file
+                file.flush()
+                # Any descriptor makes Python call linkat, which follows the link to the file itself.
+                os.link(f"/proc/self/fd/{nameless}", partial, src_dir_fd=nameless)
+        if mode is not None:
+            partial.chmod(mode)
 
 
 class DamagedError(InputError):

@@ -5,18 +5,17 @@ from argparse import Namespace
 from pathlib import Path
 
 from mammobench.core.data.tables.writer import to_csv
-from mammobench.core.errors import InputError
 from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Film
 from mammobench.core.mammography.collection import open_collection
 from mammobench.core.mammography.evaluation import evaluate, read_case_list, read_detections
-from mammobench.core.mammography.export import Export, export_films
+from mammobench.core.mammography.export import LISTING, Export, export_films
 from mammobench.core.mammography.froc import EVERY_FINDING, RATES, Targets
 from mammobench.core.mammography.ingest import importing
 from mammobench.core.mammography.ingest.cutting import Cutting
 from mammobench.core.mammography.ingest.stored import MANIFEST, Collection
 from mammobench.core.mammography.readers import mias
 from mammobench.core.options import parse_words
-from mammobench.core.storage import check_writable, write_file
+from mammobench.core.storage import check_outputs, write_file
 from mammobench.core.words import plural
 
 from .datasets import describe_rois
@@ -68,6 +67,8 @@ def export(args: Namespace) -> int:
         format=args.format, bits=args.bits, microns=args.microns, values=args.values, targets=targets
     )
     collection = open_collection(args.name)
+    if args.cases and args.out.is_dir():
+        check_outputs([args.out / LISTING], [args.cases])
     with bar("Writing", " films") as progress:
         exported = export_films(collection, args.out, settings, _films(args, collection), progress)
     print(f"Wrote {plural(exported.written, 'film')} and the masks to {args.out}; films.csv lists them.")
@@ -78,13 +79,11 @@ def export(args: Namespace) -> int:
 
 def froc(args: Namespace) -> None:
     targets = _targets(args, Targets())
-    outputs = [path for path in (args.csv, args.prompts) if path]
-    named = [path.resolve() for path in (args.detections, args.cases, *outputs) if path]
-    if len(set(named)) < len(named):
-        raise InputError("A file is named twice, so writing it would lose data. Choose another name.")
-    for path in outputs:
-        check_writable(path)
     collection = open_collection(args.name)
+    folders = {Path(film.file).parent for film in collection.films.values() if film.file}
+    check_outputs(
+        filter(None, (args.csv, args.prompts)), filter(None, (args.detections, args.cases, *folders))
+    )
     detections = read_detections(args.detections, collection) if args.detections else None
     evaluation = evaluate(collection, detections, targets, _films(args, collection))
     print(evaluation.headline(), *evaluation.notes, sep="\n")

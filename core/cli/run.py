@@ -33,7 +33,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.report.latex import to_latex
 from mammobench.core.report.table import as_text, cells
-from mammobench.core.storage import check_writable, write_file
+from mammobench.core.storage import check_outputs, write_file
 from mammobench.core.words import plural, some
 from mammobench.core.workspace import Workspace
 
@@ -47,8 +47,8 @@ OUTPUTS = ("csv", "splits", "scores", "save", "report", "latex", "subgroups")
 
 def run(args: Namespace) -> int:
     outputs = {name: path for name in OUTPUTS if (path := getattr(args, name))}
-    _check_outputs(
-        [Path(each).expanduser() for each in (args.dataset, args.external) if each], outputs.values()
+    check_outputs(
+        outputs.values(), [Path(each).expanduser() for each in (args.dataset, args.external) if each]
     )
     experiment = _experiment(args)
     by = _checked_request(experiment.dataset, outputs.keys(), args.by)
@@ -109,15 +109,6 @@ def _content(
 
             return to_html(results, metric, by).encode()
     return to_csv(leaderboard(results, metric))
-
-
-def _check_outputs(sources: list[Path], outputs: Iterable[Path]) -> None:
-    taken = {source.resolve() for source in sources if source.exists()}
-    for path in outputs:
-        check_writable(path)
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice, so writing it would lose data. Choose another name.")
-        taken.add(path.resolve())
 
 
 def _experiment(args: Namespace) -> Experiment:

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from mammobench.core.data.reading import Reading
 from mammobench.core.data.registry import load
 from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.engine.results import Results
-from mammobench.core.storage import check_writable, write_file
+from mammobench.core.storage import check_outputs, write_file
 from mammobench.core.studies import catalogue
 from mammobench.core.studies.spec import PRACTICES, Asked, Part
 from mammobench.core.workspace import Workspace
@@ -23,7 +24,7 @@ from .progress import bar, follow
 def study(args: Namespace) -> int:
     chosen = catalogue.study(args.name)
     if args.csv:
-        check_writable(args.csv)
+        check_outputs([args.csv], [Path(args.rois).expanduser()] if args.rois else [])
     asked = Asked(
         practice=args.practice,
         rerun=args.rerun,

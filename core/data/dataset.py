@@ -104,6 +104,7 @@ class Cohort:
     notes: tuple[str, ...] = ()  # what the reader left out or assumed
     options: Mapping[str, str] = field(default_factory=dict)  # with the name, what loads it again
     second: Second | None = None
+    inputs: tuple[Path, ...] = ()  # where the API read it from, so that it writes nothing over them
 
     def __len__(self) -> int:
         return len(self.truth)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from .ingest.stored import Collection
 from .outlines import fill, rescale
 from .pixels import grey_table, read_mapped, resize, shape_at, to_8_bits
 
+LISTING = "films.csv"
 FORMATS = ("png", "tiff", "pgm")
 VALUES = ("grey", "density")
 LEVELS_PER_DENSITY = {8: 50, 16: 10_000}  # round numbers that leave room for the darkest film, 4.27
@@ -92,7 +94,7 @@ def export_films(
             ]
         if progress:
             progress(done, len(chosen))
-    write_file(out / "films.csv", to_csv(pd.DataFrame(rows, dtype=object)))
+    write_file(out / LISTING, to_csv(pd.DataFrame(rows, dtype=object)))
     notes = [
         f"{why}: {some(lacking)}."
         for column, why in _LACKS.items()
@@ -136,5 +138,7 @@ def _write_masks(film: Film, shape: tuple[int, int], out: Path, settings: Export
 
 def _save(pixels: np.ndarray, out: Path, name: str, settings: Export) -> str:
     file = f"{name}.{settings.format}"
-    Image.fromarray(pixels).save(out / file, **_SAVING.get(settings.format, {}))
+    content, kind = BytesIO(), Image.registered_extensions()[f".{settings.format}"]
+    Image.fromarray(pixels).save(content, kind, **_SAVING.get(settings.format, {}))
+    write_file(out / file, content.getvalue())
     return file
