@@ -42,11 +42,13 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
         **marks,
     }
     across = [_wrapped(name, 8 if len(columns) > 3 else 20) for name in columns]
+    down = [_wrapped(name.replace(" (", "\N{NO-BREAK SPACE}("), 14) for name in rows]
+    least = 19 * max(2, *(name.count("<br>") + 1 for name in down))
     return theme.figure(
         [cells, empty] if gaps else [cells],
-        height=60 + max(38, min(64, 300 // len(rows))) * len(rows),
+        height=60 + max(least, min(64, 300 // len(rows))) * len(rows),
         xaxis=theme.names_axis(across, side="top", autotickangles=[0, -90], tickfont={"size": 14}),
-        yaxis=theme.names_axis([_wrapped(name, 17) for name in rows], down=True, tickfont={"size": 14}),
+        yaxis=theme.names_axis(down, down=True, tickfont={"size": 14}),
         showlegend=False,
     )
 

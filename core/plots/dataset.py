@@ -158,7 +158,9 @@ def correlation_map(matrix: pd.DataFrame) -> go.Figure:
     labels = [theme.short(name, 28) for name in names]
     return theme.figure(
         [trace],
-        height=170 + max(18 * size, min(40 * size, 400)),
-        xaxis=theme.names_axis(labels, tickangle=-45, tickfont={"size": 13}),
+        height=190 + max(18 * size, min(40 * size, 400)),
+        xaxis=theme.names_axis(
+            labels, tickangle=-45 if size <= _MOST_NUMBERED else -90, tickfont={"size": 13}
+        ),
         yaxis=theme.names_axis(labels, down=True, tickfont={"size": 13}),
     )

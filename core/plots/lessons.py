@@ -55,7 +55,7 @@ def blind_spots(table: pd.DataFrame) -> go.Figure:
             "marker": {"color": colour},
             "text": [f"<b>{value:.0%}</b>" for value in table[metric]],
             "textposition": "outside",
-            "textfont": _VALUE,
+            "textfont": _VALUE | {"color": colour},  # which says whose a value is when its bar is empty
             "constraintext": "none",
             "hovertemplate": "%{y:.1%}",
         }

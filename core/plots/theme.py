@@ -107,7 +107,7 @@ def heat(values: np.ndarray, sign: int = 1) -> dict[str, Any]:
     if len(known):  # one very poor cell must not make all the others look alike, nor a tiny gap look large
         poor, best = sign * min(np.quantile(known, 0.05), known.max() - 0.03), sign * known.max()
         ends = {"zmin": min(poor, best), "zmax": max(poor, best)}
-    size = min(FONT_SIZE, max(12, 24 - values.shape[1]))  # so that many columns fit a projector
+    size = min(FONT_SIZE, max(12, 23 - values.shape[1]))  # so that many columns fit a projector
     return ends | cells(values.tolist(), SEQUENTIAL[::sign], 3, textfont={"size": size, "color": INK})
 
 

@@ -32,10 +32,10 @@ _JOINTS = re.compile(
 # By our own keys. A projector cannot spare Streamlit's wide margins, and a phone scrolls a chart sideways.
 _STYLE = """<style>
 @media (864px <= width <= 1500px) {
-  .st-key-page { margin-inline: -3.5rem; width: calc(100% + 7rem); min-width: calc(100% + 7rem) }
+  .st-key-page { margin-inline: -4rem; width: calc(100% + 8rem); min-width: calc(100% + 8rem) }
 }
 [class*="st-key-scrolls-"] { overflow: auto hidden }
-[class*="st-key-chart-"] { min-width: 600px }
+[class*="st-key-chart-"] { min-width: 640px }
 </style>"""
 
 
