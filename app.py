@@ -1,5 +1,6 @@
 """The dashboard's navigation. Start it with `streamlit run app.py` or `mammobench app`."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -10,9 +11,10 @@ from mammobench.core.errors import InputError
 from mammobench.core.workspace import close_workspaces, workspace
 from mammobench.pages.widgets import address
 from mammobench.pages.widgets.runs import show_runs
-from mammobench.pages.widgets.upload_tokens import my_tokens
+from mammobench.pages.widgets.upload_links import follow_links
 from mammobench.pages.widgets.visitor import with_cookie
 
+TIDY_SECONDS = 2
 # Not a Material icon: as a page's icon, the browser would fetch that from Google.
 ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16">'
@@ -33,16 +35,25 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
     with address.followed(page.url_path):
-        my_tokens()  # so that a reload finds the uploads on the pages with no dataset list too
+        follow_links()  # on the pages with no dataset list too
         show_runs()
         page.run()
+
+
+async def keep_tidy() -> None:
+    while True:
+        with suppress(InputError, OSError):  # a full disk, say: the next round tries again
+            await asyncio.to_thread(workspace().tidy)
+        await asyncio.sleep(TIDY_SECONDS)
 
 
 @asynccontextmanager
 async def workers(_: st.App) -> AsyncIterator[None]:
     with suppress(InputError):  # a store or cluster that cannot be opened: the pages say so
         workspace().manager.warm_up()
+    tidying = asyncio.create_task(keep_tidy())
     yield
+    tidying.cancel()
     close_workspaces()
 
 

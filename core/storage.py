@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -9,11 +10,11 @@ from enum import StrEnum
 from itertools import chain
 from pathlib import Path
 from stat import S_IMODE
-from tempfile import TemporaryDirectory
 from typing import IO, Any, TypeVar
 from uuid import uuid4
 
 import numpy as np
+from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from .errors import InputError
@@ -61,12 +62,34 @@ class Area(StrEnum):
 
 @contextmanager
 def staging() -> Iterator[Path]:
-    """An empty folder to work in. It lies under scratch, where clearing the cache tidies up after a kill."""
-    Area.STAGING.folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=Area.STAGING.folder) as private:
-        folder = Path(private) / "set"  # unlike its parent, readable by the other users of a shared cache
+    """An empty folder to work in. It is locked, so that `clear_staging` tells it from what a kill left."""
+    private = Area.STAGING.folder / uuid4().hex
+    with _held(private, timeout=-1):
+        private.mkdir(mode=0o700)
+        folder = private / "set"  # unlike its parent, readable by the other users of a shared cache
         folder.mkdir()
         yield folder
+
+
+def clear_staging() -> None:
+    """Deletes the work of processes that were killed. What is under way stays, and so do drafts."""
+    for private in Area.STAGING.folder.glob("*"):
+        if private.is_dir() and private != Area.DRAFTS.folder:
+            with suppress(Timeout, PermissionError), _held(private, timeout=0):
+                pass
+
+
+@contextmanager
+def _held(private: Path, timeout: float) -> Iterator[None]:
+    """Locks a folder, and deletes it afterwards."""
+    private.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(lock := private.with_suffix(".lock"), timeout):
+        try:
+            yield
+        finally:
+            shutil.rmtree(private, ignore_errors=True)
+            with suppress(OSError):  # Windows deletes it on release
+                lock.unlink()
 
 
 def publish(staged: Path, target: Path) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from .data import registry, second_file, uploads
+from .data import owners, registry, second_upload, uploads
 from .data.dataset import Dataset
 from .data.reading import Reading
 from .engine.combinations import Combination
@@ -24,7 +24,7 @@ from .engine.sliders import neighbours
 from .engine.store import open_store
 from .errors import InputError
 from .memory import MEMORY, remembered
-from .storage import cache_folder
+from .storage import cache_folder, clear_staging
 
 AUTO_SECONDS = 20  # longer work waits to be asked for
 CHEAP_ROW_SECONDS = 2
@@ -51,6 +51,7 @@ class Workspace:
         self._place = cache_folder(), jobs, scheduler
         self._manager: JobManager | None = None
         self._lock = threading.Lock()
+        self._opened: dict[str, set[str]] = {}  # the digests of what was made from each upload
         self._planner = ThreadPoolExecutor(1, "mammobench prefetch")
 
     def __enter__(self) -> Self:
@@ -175,36 +176,55 @@ class Workspace:
     def dataset(listed: registry.Listed) -> Dataset:
         return registry.load(listed.name, Reading(task=listed.task))
 
-    upload = staticmethod(remembered(uploads.open_upload))
+    def upload(self, token: str, task: str | None = None) -> Dataset:
+        dataset = _upload(token, task, uploads.changed(token))
+        self._opened.setdefault(token, set()).add(dataset.digest)
+        return dataset
 
-    @staticmethod
-    @remembered
-    def with_second(first: Dataset, first_token: str, token: str) -> Dataset:
-        joined = second_file.with_upload(first, token)
+    def upload_content(self, token: str) -> bytes:
+        """Whatever is remembered of it must have the token in its key, so that it is forgotten too."""
+        self._opened.setdefault(token, set())
+        return uploads.content_of(token)
+
+    def with_second(self, first: Dataset, first_token: str, token: str) -> Dataset:
+        joined = _with_second(first, token)
         for each in filter(None, (first_token, token)):
-            uploads.note_joined(each, joined.digest)
+            uploads.note_derived(each, joined.digest)
+            self._opened.setdefault(each, set()).add(joined.digest)
         return joined
 
-    def erase(self, token: str) -> set[str]:
-        """Deletes an upload, its running work, its results and all that memory holds of it.
+    def erase(self, token: str) -> None:
+        """Deletes an upload and its second files, their work, their results and all that memory holds."""
+        for each in owners.with_attached(token):
+            digests = uploads.derived_digests(each)
+            uploads.delete(each)  # first, so that no tab or prefetch can start more work on it
+            self._forget(each, digests)
 
-        Returns the digests of the datasets that are gone.
-        """
-        digests = uploads.joined_digests(token)
-        with suppress(InputError):  # damaged, or deleted in another tab
-            digests |= {self.upload(token, each.task).digest for each in uploads.listed(token)}
-        uploads.delete(token)
-        self.finish_planning()  # or a prefetch would compute the results again after they are gone
+    def tidy(self) -> None:
+        """Forgets the uploads that another process has deleted, old drafts, and what a kill left behind."""
+        deleted = [token for token in list(self._opened) if not uploads.exists(token)]
+        for token in (*deleted, *uploads.forget_old_drafts()):
+            self._forget(token, set())
+        clear_staging()
+
+    def _forget(self, token: str, stored: set[str]) -> None:
+        digests = stored | self._opened.pop(token, set())
+        self.memory.forget(lambda part: isinstance(part, str) and part in (token, *digests))
+        self.forget_deleted()
         for digest in digests:
             self.manager.forget(digest)
-        self.memory.forget(
-            lambda part: part in (token, *digests) if isinstance(part, str) else _digest_of(part) in digests
-        )
-        return digests
+
+    def forget_deleted(self) -> None:
+        """Also for a tab that has gone on drawing an upload for a moment after its deletion."""
+        self.memory.forget(lambda part: isinstance(part, Dataset) and uploads.is_deleted(part))
 
 
-def _digest_of(part: object) -> str | None:
-    return part.digest if isinstance(part, Dataset) and part.salt else None
+_with_second = remembered(second_upload.with_upload)
+
+
+@remembered
+def _upload(token: str, task: str | None, changed: int) -> Dataset:
+    return uploads.open_upload(token, task)
 
 
 _shared: dict[tuple[Path, int | None, str | None], Workspace] = {}

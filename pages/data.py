@@ -12,30 +12,24 @@ from mammobench.core.plots.dataset import balance
 from mammobench.pages.views.data import tabs
 from mammobench.pages.views.data.checks import findings_of, show_checks
 from mammobench.pages.views.data.upload import add_your_own
+from mammobench.pages.views.data.upload_list import delete_button, show_uploads
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.origin import show_origin
 from mammobench.pages.widgets.source import choose_entry
-from mammobench.pages.widgets.upload_delete import delete_button
+from mammobench.pages.widgets.upload_state import is_mine
 
-LOOK, ADD = "Look at a dataset", "Add your own"
+LOOK, ADD, YOURS = "Look at a dataset", "Add your own", "Your uploads"
 
-mode = st.sidebar.segmented_control(
-    "Data",
-    [LOOK, ADD],
-    default=LOOK,
-    required=True,
-    key=keys.DATA_MODE,
-    bind="query-params",
-    label_visibility="collapsed",
-    width="stretch",
+mode = st.sidebar.radio(
+    "Data", [LOOK, ADD, YOURS], key=keys.DATA_MODE, bind="query-params", label_visibility="collapsed"
 )
-entry = choose_entry(disabled=mode == ADD)
-if mode == ADD:
-    add_your_own()
+entry = choose_entry(disabled=mode != LOOK)
+if mode != LOOK:
+    add_your_own() if mode == ADD else show_uploads()
     show.stop()
-if entry.token:
+if entry.upload and is_mine(entry.upload):
     with st.sidebar:
-        delete_button(entry.token)
+        delete_button(entry.upload, "Delete this upload")
 with show.plain_errors():
     source = entry.open()
 cohort = source.cohort if isinstance(source, Results) else source
@@ -61,5 +55,5 @@ else:
         views["Missing values"] = lambda: tabs.show_gaps(dataset)
     views["Checks"] = lambda: show_checks(dataset)
 views["Patients"] = lambda: tabs.show_patients(cohort)
-views["Source and notes"] = lambda: tabs.show_source(cohort, bool(entry.token))
+views["Source and notes"] = lambda: tabs.show_source(cohort, entry.upload)
 show.tabs(views, keys.DATA_TAB)

@@ -5,11 +5,12 @@ from argparse import Namespace
 
 from tqdm import tqdm
 
-from mammobench.core.data import registry
+from mammobench.core.data import registry, uploads
 from mammobench.core.data.reading import Reading
 from mammobench.core.engine.sliders import usual_experiments
 from mammobench.core.engine.store import clear_store, open_store
-from mammobench.core.storage import Area, cache_folder
+from mammobench.core.storage import Area, cache_folder, clear_staging
+from mammobench.core.words import plural
 from mammobench.core.workspace import Workspace
 
 from .progress import follow
@@ -43,15 +44,18 @@ def info(args: Namespace) -> None:
     print(f"  results        {_size(Area.RESULTS)}  {len(open_store(folder).results):,} fits")
     print(f"  working files  {_size(Area.SCRATCH)}")
     print(f"  datasets       {_size(Area.DATASETS)}  (kept by `cache clear`)")
+    kept = plural(len(uploads.folders()), "upload")
+    print(f"  uploads        {_size(Area.UPLOADS, Area.DRAFTS)}  {kept} (kept too; see `mammobench uploads`)")
     print(f"  whole films    {_size(Area.FILMS, Area.DOWNLOADS)}  (kept too)")
 
 
 def clear(args: Namespace) -> None:
     folder = cache_folder()
     clear_store(folder)
-    for area in (Area.PIXELS, Area.STAGING):
-        shutil.rmtree(area.folder, ignore_errors=True)
-    print(f"Cleared the results in {folder}. Datasets and saved comparisons are kept.")
+    shutil.rmtree(Area.PIXELS.folder, ignore_errors=True)
+    clear_staging()
+    uploads.forget_old_drafts()
+    print(f"Cleared the results in {folder}. Datasets, uploads and saved comparisons are kept.")
 
 
 def _size(*areas: Area) -> str:

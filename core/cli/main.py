@@ -85,7 +85,13 @@ def parser() -> Parser:
     cache = command(commands, "cache", "cache:info", "show or clear the result store")
     actions = cache.add_subparsers(title="actions", metavar="ACTION")
     command(actions, "info", "cache:info", "show where the store is, and its size")
-    command(actions, "clear", "cache:clear", "delete the results; datasets and saved comparisons stay")
+    command(actions, "clear", "cache:clear", "delete the results; datasets, uploads and saved files stay")
+
+    uploads = command(commands, "uploads", "uploads:show", "list or delete what visitors have uploaded")
+    actions = uploads.add_subparsers(title="actions", metavar="ACTION")
+    command(actions, "list", "uploads:show", "list every upload, with its id, its browser and its size")
+    delete = command(actions, "delete", "uploads:delete", "delete uploads and all their results")
+    delete.add_argument("ids", nargs="+", metavar="ID", help="as `uploads list` shows it")
     return top
 
 

@@ -16,6 +16,11 @@ ENTRIES = 50_000
 FOLDER_DEPTH = 20
 MAX_PIXELS = 80_000_000  # of one image: well above a whole film, and below Pillow's own warning
 UPLOAD_PIXELS = 10_000_000_000
+FILE_BYTES = 250_000_000  # of an uploaded saved comparison, or of detections
+
+# How many uploads are kept, drafts included, and their bytes on the disk.
+VISITOR_UPLOADS = 100, 5_000_000_000
+ALL_UPLOADS = 2_000, 50_000_000_000
 
 
 def check(name: str, count: int, limit: int, unit: str, fix: str) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from mammobench.core.errors import InputError, Question
 from mammobench.core.words import Progress, plural, some
 
-from . import registry, uploads
+from . import registry
 from .checks import Concern, first_twins, run_checks
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
 from .reading import Reading, SecondReading
@@ -75,15 +75,6 @@ def with_second(
     if not named and second.name in (*sets.imported_names(), first.name):
         second = replace(second, name=str(path))  # its bare name would mean another set
     return with_rois(first, second)
-
-
-def with_upload(first: Dataset, token: str) -> Joined:
-    if (table := uploads.table_of(token)) is not None:
-        return with_table(first, table, uploads.salt_of(token))
-    task, listed = first.options.get("task"), uploads.listed(token)
-    if task and task not in (each.task for each in listed):
-        raise InputError(f"{listed[0].label} lacks {first.positive} or {first.negative} ROIs. It needs both.")
-    return with_rois(first, uploads.open_upload(token, task))
 
 
 def read_second(

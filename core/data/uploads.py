@@ -1,9 +1,8 @@
-"""Private datasets. Each is kept under a token that cannot be guessed, and is never listed."""
+"""What visitors have uploaded, each in a folder named by a random token. `owners` says whose it is."""
 
 import hashlib
 import re
 import secrets
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
 import numpy as np
-from PIL import Image
 
 from mammobench.core.errors import InputError
 from mammobench.core.storage import Area, DamagedError, publish, staging, withdrawn
@@ -21,7 +19,8 @@ from . import limits
 from .archives import Files, unpack
 from .dataset import Dataset, Pixels
 from .registry import Listed, names
-from .rois.folder import list_rois
+from .rois.folder import list_rois, list_unlabelled
+from .rois.images import pixel_count
 from .rois.labels import class_of
 from .rois.stack import stack_rois
 from .rois.stored import STACK, RoiSet, publish_set, read_set
@@ -31,10 +30,12 @@ from .tables.conversion import to_dataset
 from .tables.stored import read_stored, stored_name, write_table
 from .tables.table import Table
 
+_AREAS = Area.UPLOADS, Area.DRAFTS
 _TOKEN = re.compile(r"[0-9a-f]{32}")
-_JOINED = "joined-"
-_DRAFT_SECONDS = 24 * 3600
-_GONE = "There is no such upload. It may have been deleted; upload it again."
+_DERIVED = "joined-"  # and a digest: the first release noted only those of two files joined
+_CONTENT = "content"
+DRAFT_SECONDS = 3600
+_GONE = "There is no such upload. It has been deleted."
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +51,32 @@ def keep_table(table: Table, choices: Choices) -> str:
     return _keep(table, choices)
 
 
-def keep_second_table(table: Table) -> str:
+def keep_second_table(table: Table, target: str | None = None) -> str:
     """It needs no choices, and may lack outcomes: it is read to match the dataset that it tests."""
-    return _keep(table, Choices())
+    return _keep(table, Choices(target))
+
+
+def change_table(token: str, table: Table, choices: Choices) -> None:
+    """Gives a kept table other choices. Its results under the earlier ones stay until it is deleted."""
+    to_dataset(table, choices)
+    derived_digests(token)  # which notes those of the earlier choices
+    with _opened(token) as folder, staging() as staged:
+        write_table(staged, table, choices)
+        (staged / TABLE_MANIFEST).replace(folder / TABLE_MANIFEST)
+
+
+def keep_file(content: bytes) -> str:
+    """A file that is kept as it came, such as a saved comparison."""
+    token = secrets.token_hex(16)
+    with staging() as folder:
+        (folder / _CONTENT).write_bytes(content)
+        publish(folder, _folder(Area.UPLOADS, token))
+    return token
+
+
+def content_of(token: str) -> bytes:
+    with _opened(token) as folder:
+        return (folder / _CONTENT).read_bytes()
 
 
 def _keep(table: Table, choices: Choices) -> str:
@@ -65,17 +89,25 @@ def _keep(table: Table, choices: Choices) -> str:
 
 
 def preview_rois(
-    upload: bytes | Files, name: str, progress: Progress | None = None, each: int = 4
+    upload: bytes | Files,
+    name: str,
+    progress: Progress | None = None,
+    each: int = 4,
+    *,
+    is_second: bool = False,
 ) -> Preview:
-    """Reads a ZIP or a folder's files into a draft, which lapses after a day unless it is kept."""
-    _forget_old_drafts()
+    """Reads a ZIP or a folder's files into a draft, which lapses unless it is kept.
+
+    Only a second file may be without classes.
+    """
+    forget_old_drafts()
     token = secrets.token_hex(16)
     with staging() as unpacked, staging() as out:
         unpack(name, upload, unpacked)
         folder = _unwrapped(unpacked)
         try:
-            listing = list_rois(folder)
-            pixels = sum(_pixels(folder / file) for file in listing.files)
+            listing = (list_unlabelled(folder) if is_second else None) or list_rois(folder)
+            pixels = sum(pixel_count(folder / file) for file in listing.files)
             limits.check(name, pixels, limits.UPLOAD_PIXELS, "pixels", "Upload ROIs, not whole films.")
             rois = publish_set(stack_rois(folder, listing, name, out, progress), _folder(Area.DRAFTS, token))
         except InputError as error:  # A visitor has no use for the server's paths.
@@ -94,8 +126,31 @@ def keep_rois(token: str) -> None:
         raise InputError(_GONE)
 
 
+def is_token(text: str) -> bool:
+    return bool(_TOKEN.fullmatch(text))
+
+
 def exists(token: str) -> bool:
-    return bool(_TOKEN.fullmatch(token)) and _folder(Area.UPLOADS, token).is_dir()
+    """Whether it is kept."""
+    return is_token(token) and _folder(Area.UPLOADS, token).is_dir()
+
+
+def folders() -> list[Path]:
+    """Of every upload and draft."""
+    return [path for area in _AREAS for path in area.folder.glob("*") if is_token(path.name)]
+
+
+def folder_of(token: str) -> Path:
+    for area in _AREAS:
+        if _folder(area, token).is_dir():
+            return _folder(area, token)
+    raise InputError(_GONE)
+
+
+def changed(token: str) -> int:
+    """When a table's choices last changed, and 0 for other uploads."""
+    manifest = folder_of(token) / TABLE_MANIFEST
+    return manifest.stat().st_mtime_ns if manifest.exists() else 0
 
 
 def listed(token: str) -> list[Listed]:
@@ -104,25 +159,28 @@ def listed(token: str) -> list[Listed]:
         if (folder / TABLE_MANIFEST).exists():
             return [Listed(token, stored_name(folder))]
         rois = read_set(folder)
-    return [Listed(token, rois.label, task) for task in rois.tasks]
+    return [Listed(token, rois.label, task) for task in rois.tasks or [None]]
 
 
-def open_upload(token: str, task: str | None = None) -> Dataset:
-    """The dataset is named after the file, so that no export gives the token away."""
+def open_upload(token: str, task: str | None = None, like: Dataset | None = None) -> Dataset:
+    """The dataset is named after the file, so that no export gives the token away.
+
+    ROIs with no classes open only to be scored by what was learned from `like`.
+    """
     with _opened(token) as folder:
         if (folder / TABLE_MANIFEST).exists():
             dataset = to_dataset(*read_stored(folder))
         else:
             rois = read_set(folder)
+            name = re.sub(r"(?i)(?<=.)\.zip$", "", rois.label)  # the command line takes it unpacked
             dataset = replace(
-                rois.dataset(task),
-                name=re.sub(r"(?i)(?<=.)\.zip$", "", rois.label),  # the command line takes it unpacked
-                notes=rois.notes,
-                options={"task": task or rois.tasks[0]},
+                rois.opened(task) if rois.tasks or not like else rois.unlabelled(like), name=name
             )
     # In a command, these would be read as an option, a home folder or another dataset.
     is_ambiguous = dataset.name.startswith(("-", "~")) or dataset.name in names()
-    return replace(dataset, name="./" * is_ambiguous + dataset.name, salt=salt_of(token))
+    dataset = replace(dataset, name="./" * is_ambiguous + dataset.name, salt=salt_of(token))
+    note_derived(token, dataset.digest)
+    return dataset
 
 
 def salt_of(token: str) -> str:
@@ -141,20 +199,28 @@ def require_present(dataset: Dataset) -> None:
         raise InputError(_GONE)
 
 
-def table_of(token: str) -> Table | None:
+def table_of(token: str) -> tuple[Table, Choices] | None:
     """None for a set of ROIs."""
     with _opened(token) as folder:
-        return read_stored(folder)[0] if (folder / TABLE_MANIFEST).exists() else None
+        return read_stored(folder) if (folder / TABLE_MANIFEST).exists() else None
 
 
-def note_joined(token: str, digest: str) -> None:
-    """Records a dataset that joins this upload to another, whose results must go when the upload does."""
+def rois_of(token: str) -> RoiSet:
     with _opened(token) as folder:
-        (folder / f"{_JOINED}{digest}").touch()
+        return read_set(folder)
 
 
-def joined_digests(token: str) -> set[str]:
-    return {path.name.removeprefix(_JOINED) for path in _folder(Area.UPLOADS, token).glob(f"{_JOINED}*")}
+def note_derived(token: str, digest: str) -> None:
+    """Records a dataset that was made from this upload, whose results must go when the upload does."""
+    with _opened(token) as folder:
+        (folder / f"{_DERIVED}{digest}").touch()
+
+
+def derived_digests(token: str) -> set[str]:
+    with suppress(InputError):  # Opening notes them, which the first release did not.
+        for each in listed(token):
+            open_upload(token, each.task)
+    return {path.name.removeprefix(_DERIVED) for path in _folder(Area.UPLOADS, token).glob(f"{_DERIVED}*")}
 
 
 def delete(token: str) -> None:
@@ -163,12 +229,22 @@ def delete(token: str) -> None:
         pass
 
 
+def forget_old_drafts() -> list[str]:
+    """Returns their tokens."""
+    old = []
+    for draft in Area.DRAFTS.folder.glob("*"):
+        with suppress(FileNotFoundError):  # kept or deleted meanwhile
+            if time.time() - draft.stat().st_mtime > DRAFT_SECONDS:
+                with withdrawn(draft):
+                    old.append(draft.name)
+    return old
+
+
 @contextmanager
 def _opened(token: str) -> Iterator[Path]:
-    if not exists(token):
-        raise InputError(_GONE)
+    folder = folder_of(token)
     try:
-        yield _folder(Area.UPLOADS, token)
+        yield folder
     except (DamagedError, OSError) as error:  # These name the server's paths.
         raise InputError("This upload cannot be read any more. Delete it, and upload it again.") from error
     except InputError as error:  # The readers call a set by its folder.
@@ -176,16 +252,9 @@ def _opened(token: str) -> Iterator[Path]:
 
 
 def _folder(area: Area, token: str) -> Path:
-    if not _TOKEN.fullmatch(token):
+    if not is_token(token):
         raise InputError(_GONE)
     return area.folder / token
-
-
-def _forget_old_drafts() -> None:
-    for draft in Area.DRAFTS.folder.glob("*"):
-        with suppress(OSError):
-            if time.time() - draft.stat().st_mtime > _DRAFT_SECONDS:
-                shutil.rmtree(draft)
 
 
 def _unwrapped(folder: Path) -> Path:
@@ -195,15 +264,3 @@ def _unwrapped(folder: Path) -> Path:
         return folder
     holds_labels = any(path.name.lower() == "labels.csv" for path in inside[0].iterdir())
     return _unwrapped(inside[0]) if holds_labels or not class_of(inside[0].name) else folder
-
-
-def _pixels(path: Path) -> int:
-    """From the header alone. A file that does not open is named when it is read."""
-    from pydicom import dcmread
-
-    with suppress(Exception), Image.open(path, formats=("PNG", "JPEG", "TIFF", "PPM")) as image:
-        return image.width * image.height
-    with suppress(Exception):
-        header = dcmread(path, stop_before_pixels=True)
-        return header.Rows * header.Columns
-    return 0

@@ -20,7 +20,6 @@ RESAMPLES = "resamples"
 TUNED_METHOD = "tuned_method"
 SAVED_PROTOCOL = "saved_protocol"
 SAVED_UPLOAD = "saved_upload"
-OPENED_COMPARISON = "opened_comparison"
 
 VISITOR = "visitor"
 PAGE = "last_page"
@@ -46,8 +45,6 @@ SUBGROUPS_SEEN = "report_by"
 
 # The second file, which Compare and Inspect share
 SECOND_FILE = "external"
-SECOND_UPLOAD = "external_upload"
-SECOND_PROBLEM = "external_problem"
 
 # Sweep, whose methods are its own, since a chart holds few lines
 SWEEP_PREFIX = "sweep_"
@@ -91,7 +88,14 @@ LESSON_SCALE = "lesson_scale"
 LESSON_PREVALENCE = "lesson_prevalence"
 
 # Data, and uploads. The keys of a preview's choices are the prefix, the file's id and the choice.
-UPLOADS = "upload"
+OLD_UPLOADS = "upload"
+SHARED = "share"
+DELETED = "deleted"
+REFUSAL = "refusal"
+ANSWER = "answer"
+RECEIVED_PREFIX = "received_"
+RECEIPTS_PREFIX = "receipts_"
+CHANGED_TABLE = "changed_table"
 NEXT_DATASET = "next_dataset"
 DATA_MODE = "show"
 DATA_TAB = "data_view"

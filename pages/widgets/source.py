@@ -1,5 +1,6 @@
 """The dataset list: data to compute on, and saved comparisons that open without theirs."""
 
+import io
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -7,10 +8,12 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
-from mammobench.core.data import registry, uploads
+from mammobench.core.data import limits, registry, uploads
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.downloads import download_cbis_masses
+from mammobench.core.data.owners import Kind, Upload
 from mammobench.core.data.rois import sets
 from mammobench.core.engine import saved
 from mammobench.core.engine.results import Results
@@ -18,25 +21,40 @@ from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.workspace import workspace
 
-from . import keys
+from . import address, keys
 from .show import plain
-from .upload_tokens import my_tokens
+from .upload_attached import Slot, keep_received
+from .upload_labels import FIRST_RELEASE, UPLOAD, label_of, labels_of
+from .upload_links import follow_links
+from .upload_receive import uploader
+from .upload_state import NOT_HERE, absent_choices, my_uploads, while_readable
 
 Source = Dataset | Results
+_COMPARISONS = Slot(Kind.COMPARISON, keys.SAVED_UPLOAD, "")
 
 
 class Entry(NamedTuple):
     """A line of the list."""
 
     open: Callable[[], Source]
-    token: str = ""  # of an upload
+    upload: Upload | None = None
+
+    @property
+    def token(self) -> str:
+        return self.upload.token if self.upload else ""
 
 
 def choose_entry(disabled: bool = False) -> Entry:
+    follow_links()
+    state, opened = st.session_state, keep_received(_COMPARISONS, _keep_comparison)
     sources = _sources()
+    sources |= {each: Entry(partial(_absent, each)) for each in absent_choices(keys.DATASET, sources)}
     # A widget's value can be set only before it is drawn, so `compare_on` leaves it here.
-    if wanted := st.session_state.pop(keys.NEXT_DATASET, None):
-        st.session_state[keys.DATASET] = wanted
+    if wanted := state.pop(keys.NEXT_DATASET, None) or (opened and next(iter(labels_of(opened)))):
+        state[keys.DATASET] = wanted
+        _without_second_file()
+    elif keys.DATASET in state and state[keys.DATASET] not in sources:  # this tab has deleted it
+        state[keys.DATASET] = next(iter(sources))
     label = st.sidebar.selectbox(
         "Dataset",
         list(sources),
@@ -44,9 +62,23 @@ def choose_entry(disabled: bool = False) -> Entry:
         help="Tables of measurements, or regions of interest (ROIs) cut from mammograms. "
         "Add your own on the Data page.",
         disabled=disabled,
+        on_change=_without_second_file,
         **keys.KEPT,
     )
+    if upload := sources[label].upload:
+        with st.sidebar:
+            while_readable(upload)
     return sources[label]
+
+
+def _without_second_file() -> None:
+    address.choose(keys.SECOND_FILE, [])  # it went with the last dataset
+
+
+def _absent(label: str) -> NoReturn:
+    if label.startswith((UPLOAD, FIRST_RELEASE)):
+        raise InputError(f"This address names an upload that this browser does not have. {NOT_HERE}")
+    raise InputError(f"This address names {label}, which is not on this server. Choose another dataset.")
 
 
 def compare_on(label: str) -> NoReturn:
@@ -55,24 +87,14 @@ def compare_on(label: str) -> NoReturn:
     st.switch_page("pages/compare.py")
 
 
-def label_of_upload(token: str) -> str:
-    return next(label for label, entry in _sources().items() if entry.token == token)
-
-
-def label_of(listed: registry.Listed) -> str:
-    return f"{listed.label}: {listed.task}" if listed.task else listed.label
-
-
 def _sources() -> dict[str, Entry]:
     found = [(label_of(each), Entry(partial(workspace().dataset, each))) for each in registry.listed()]
     found += [
-        (f"Yours: {label_of(each)}", Entry(partial(workspace().upload, token, each.task), token))
-        for token in my_tokens()
-        for each in _listed_upload(token)
+        (label, Entry(partial(_open_upload, upload, task), upload))
+        for upload in my_uploads()
+        for label, task in labels_of(upload).items()
     ]
     comparisons = [_saved(path) for path in saved.saved_files()]
-    if opened := st.session_state.get(keys.OPENED_COMPARISON):
-        comparisons.insert(0, opened)
     found += [(label, Entry(partial(_open_or_explain, content))) for label, content in comparisons]
     seen: Counter[str] = Counter()
     sources = {}
@@ -82,12 +104,15 @@ def _sources() -> dict[str, Entry]:
     return sources
 
 
+def _open_upload(upload: Upload, task: str | None) -> Source:
+    if upload.kind == Kind.COMPARISON:
+        return _opened_comparison(upload.token)
+    return workspace().upload(upload.token, task)
+
+
 @remembered
-def _listed_upload(token: str) -> list[registry.Listed]:
-    try:
-        return uploads.listed(token)
-    except InputError:  # It stays in the list, to say what is wrong and to be deleted.
-        return [registry.Listed(token, "a damaged upload")]
+def _opened_comparison(token: str) -> Results:
+    return saved.read(io.BytesIO(workspace().upload_content(token)))
 
 
 def _saved(path: Path) -> tuple[str, Results | str]:
@@ -110,22 +135,13 @@ def _open_or_explain(content: Results | str) -> Results:
 
 
 def open_saved_file() -> None:
-    def opened() -> None:
-        if file := st.session_state[keys.SAVED_UPLOAD]:
-            content: Results | str
-            try:
-                content = saved.read(file)
-            except InputError as error:
-                content = str(error)
-            st.session_state[keys.OPENED_COMPARISON] = f"Opened: {file.name}", content
-            st.session_state[keys.DATASET] = f"Opened: {file.name}"
+    help_ = "A file from `mammobench run --save`, or from the Export tab. It is kept among your uploads."
+    uploader("Open a saved comparison", _COMPARISONS.key, limits.FILE_BYTES, help=help_)
 
-    st.file_uploader(
-        "Open a saved comparison",
-        key=keys.SAVED_UPLOAD,
-        on_change=opened,
-        help="A file from `mammobench run --save`, or from the Export tab. Only you see it.",
-    )
+
+def _keep_comparison(file: UploadedFile, _: object) -> str:
+    saved.read(file)
+    return uploads.keep_file(file.getvalue())
 
 
 def download_button() -> None:

@@ -11,7 +11,8 @@ from PIL import Image
 
 from mammobench.core import api
 from mammobench.core.cli.main import main
-from mammobench.core.data import limits, uploads
+from mammobench.core.data import limits, owners, uploads
+from mammobench.core.data.owners import Kind
 from mammobench.core.data.tables.choices import propose
 from mammobench.core.data.tables.reader import read_table
 from mammobench.core.engine.command import command_for
@@ -104,13 +105,15 @@ def test_rois_are_previewed_and_a_replaced_draft_is_deleted(open_page, empty_cac
     assert not list(empty_cache.rglob("*.npy"))
 
 
-def test_an_upload_is_listed_only_with_its_token(open_page):
-    def listed(**query):
-        return [each for each in open_page("data", **query).app.selectbox[0].options if "mine" in each]
+def test_an_upload_is_listed_only_for_its_browser(open_page):
+    def listed(visitor, **query):
+        return [
+            each for each in open_page("data", visitor, **query).app.selectbox[0].options if "mine" in each
+        ]
 
-    tokens = [keep(), keep()]
-    assert listed() == listed(upload=["0" * 32, "../datasets"]) == []
-    assert listed(upload=tokens) == ["Yours: mine.csv", "Yours: mine.csv (2)"]
+    mine = [owners.admit(keep(), "ann", Kind.TABLE, "mine.csv") for _ in range(2)]
+    assert listed("bob") == listed("bob", upload=["0" * 32, "../datasets", mine[0].token]) == []
+    assert listed("ann") == [f"Upload: mine.csv #{each.mark}" for each in reversed(mine)]
 
 
 def test_deleting_clears_the_work_and_results_of_that_upload_only(open_page, empty_cache):

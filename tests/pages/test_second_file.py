@@ -31,7 +31,7 @@ def test_a_second_file_is_tested_split_into_subgroups_and_removed_with_its_resul
     assert "Found 1 patient in both files. The test leaves out 2 cases" in page.text
     assert page.app.dataframe[0].value["Cases"].to_dict() == {"All cases": 98, "north": 6, "south": 92}
     assert page.traces(1)[0]["x"][0] == pytest.approx(max(page.traces()[0]["z"][0]))
-    (digest,) = uploads.joined_digests(query["external"])
+    (digest,) = uploads.derived_digests(query["external"])
     next(button for button in page.app.button if button.label == "Remove").click()
     assert "5-fold" in page.settle().text
     assert not uploads.exists(query["external"])
@@ -44,7 +44,7 @@ def test_without_outcomes_the_pages_show_scores_and_no_metric(open_page):
     query = uploaded(SECOND.drop(columns="diagnosis"))
     page = open_page("compare", **query)
     assert page.answer == "2 methods scored 100 cases of the second file."
-    assert list(page.app.dataframe[0].value) == ["Case", "Patient", "Logistic regression", "LDA"]
+    assert list(page.app.dataframe[0].value) == ["Case", "Line", "Patient", "Logistic regression", "LDA"]
     assert not page.app.get("plotly_chart")
     assert "needs outcomes" in open_page("inspect_method", **query).text
 
@@ -62,6 +62,12 @@ def test_a_zip_of_rois_is_a_second_file(open_page):
     uploader.set_value(("b.zip", rois([10, 15, 17, 201, 203, 205]), "application/zip"))
     assert "finds 3 of 3 malignant images, with 0 false alarms" in page.settle().text
     assert "Found 1 identical image in both files. The test leaves out 1 case of b.zip" in page.text
+
+    next(button for button in page.app.button if button.label == "Remove").click()
+    uploader = next(each for each in page.settle().app.file_uploader if each.label == "Second file")
+    uploader.set_value(("c.zip", zipped([("dark.png", png(13)), ("light.png", png(207))]), "application/zip"))
+    assert page.settle().answer == "1 method scored 2 cases of the second file."
+    assert page.app.dataframe[0].value.to_numpy().tolist() == [["dark.png", 0], ["light.png", 1]]
 
 
 def test_a_file_that_does_not_suit_the_dataset_is_set_aside(open_page):

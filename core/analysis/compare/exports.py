@@ -45,15 +45,21 @@ def score_parts(results: Results) -> Iterator[pd.DataFrame]:
     outcomes = cohort.truth.astype(int) if cohort.has_outcomes else np.full(len(cohort), pd.NA)
     for outcome in results.finished():
         held_out = gather(results, outcome.combination.protocol, [outcome])
-        columns = identify(outcome) | {
-            "split": held_out.split,
-            "case": cohort.names_of(held_out.case),
-            "group": "" if cohort.groups is None else cohort.groups[held_out.case],
-            "truth": outcomes[held_out.case],
-            "score": held_out.scores[0],
-            "predicted": held_out.predicted[0].astype(int),
-        }
-        yield pd.DataFrame(columns | _about(results))
+        columns = (
+            identify(outcome)
+            | {
+                "split": held_out.split,
+                "case": cohort.names_of(held_out.case),
+                "group": "" if cohort.groups is None else cohort.groups[held_out.case],
+                "truth": outcomes[held_out.case],
+                "score": held_out.scores[0],
+                "predicted": held_out.predicted[0].astype(int),
+            }
+            | _about(results)
+        )
+        if cohort.lines is not None:
+            columns["line"] = cohort.lines[held_out.case]
+        yield pd.DataFrame(columns | cohort.ids_of(held_out.case, columns))
     if not results.finished():
         yield pd.DataFrame(
             columns=[*NAMING, "split", "case", "group", "truth", "score", "predicted", *_about(results)]

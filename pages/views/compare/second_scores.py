@@ -4,6 +4,7 @@ import streamlit as st
 
 from mammobench.core.analysis.compare.exports import score_parts
 from mammobench.core.analysis.compare.second_file import overlap
+from mammobench.core.analysis.compare.views import who_is
 from mammobench.core.data.second_file import findings_of
 from mammobench.core.engine.results import Results
 from mammobench.core.words import plural
@@ -42,9 +43,7 @@ def show_scores(results: Results) -> None:
     if not done:
         return
     show.csv_button("Scores", lambda: score_parts(results), "scores", type="primary")
-    shown = {"Case": cohort.names_of(split.test[:PREVIEW_ROWS])}
-    if cohort.groups is not None:
-        shown["Patient"] = cohort.groups[split.test[:PREVIEW_ROWS]]
+    shown = who_is(cohort, split.test[:PREVIEW_ROWS])
     for place, method in table.loc[table["status"] == "ok", "method"].items():
         shown[method] = results.outcomes[place].fits[0].scores[:PREVIEW_ROWS].round(3)
     st.dataframe(shown, hide_index=True)

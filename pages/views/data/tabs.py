@@ -10,6 +10,7 @@ from mammobench.core.analysis.describe import columns
 from mammobench.core.analysis.describe import columns as correlation
 from mammobench.core.analysis.describe.overview import about_patients
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
+from mammobench.core.data.owners import Upload
 from mammobench.core.data.wisconsin import glossary_of
 from mammobench.core.plots import dataset as plots
 from mammobench.core.plots.dataset import correlation_map
@@ -17,6 +18,7 @@ from mammobench.core.words import plural
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.gallery import show_gallery
 from mammobench.pages.widgets.show import say
+from mammobench.pages.widgets.upload_state import is_mine
 
 from .checks import show_notes
 from .upload import PRIVACY
@@ -151,10 +153,13 @@ def show_rois(dataset: Dataset) -> None:
     st.caption(f"As the methods see them: {ROI_SIDE} × {ROI_SIDE} grey pixels, in the order of the dataset.")
 
 
-def show_source(cohort: Cohort, is_upload: bool) -> None:
+def show_source(cohort: Cohort, upload: Upload | None) -> None:
     own = "It was imported on this server, with no credit given."
-    st.markdown(f"You uploaded this. {PRIVACY}" if is_upload else show.plain(cohort.source or own))
+    if upload:
+        st.markdown(f"You uploaded this. {PRIVACY}" if is_mine(upload) else "Its owner shared this with you.")
+    else:
+        st.markdown(show.plain(cohort.source or own))
     show_notes(cohort.notes)
-    if is_upload:
+    if upload and isinstance(cohort, Dataset):
         what = "file" if cohort.kind == "table" else "folder, unpacked,"
         st.caption(show.plain(f"The commands on the other pages run beside your {what} named {cohort.name}."))

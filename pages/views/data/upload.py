@@ -1,19 +1,27 @@
 """Adding your own data: choosing the files, reading them once, and keeping them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import NoReturn
+from uuid import uuid4
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from mammobench.core.analysis.compare.headline import Headline
-from mammobench.core.data import limits, uploads
+from mammobench.core.data import limits, owners, uploads
+from mammobench.core.data.owners import Kind, Upload
+from mammobench.core.data.tables.choices import Choices
 from mammobench.core.data.tables.reader import read_table
+from mammobench.core.data.tables.table import Table
 from mammobench.core.errors import InputError
+from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys, show
-from mammobench.pages.widgets.source import compare_on, download_button, label_of_upload
-from mammobench.pages.widgets.upload_tokens import add_token
+from mammobench.pages.widgets.source import compare_on, download_button
+from mammobench.pages.widgets.upload_labels import labels_of
+from mammobench.pages.widgets.upload_receive import received, uploader
+from mammobench.pages.widgets.upload_state import my_uploads, while_readable
+from mammobench.pages.widgets.visitor import visitor
 
 from .upload_rois import preview_rois
 from .upload_table import TableDraft, preview_table
@@ -32,17 +40,10 @@ _ROI_RULES = (
     f"{limits.MAX_PIXELS // 10**6} million pixels an image."
 )
 PRIVACY = (
-    "An upload is stored on this server until you delete it, and is listed only for those who have this "
-    "page's address. Bookmark the address to come back; whoever you give it to can see and delete the upload."
+    "An upload stays on this server until you delete it. Only this browser can open it, unless you share it. "
+    "If you clear the browser's cookies, or close a private window, you lose your way to it."
 )
-
-
-@dataclass(frozen=True)
-class Draft:
-    """Files as they were read, so that changing a choice does not read them again."""
-
-    file_ids: list[str]
-    content: TableDraft | uploads.Preview | str  # or what is wrong with them
+Draft = TableDraft | uploads.Preview | str  # the files as they were read, or what is wrong with them
 
 
 def add_your_own() -> None:
@@ -56,11 +57,11 @@ def add_your_own() -> None:
         help="An **ROI**, or region of interest, is a crop of a mammogram around one finding.",
         **keys.KEPT,
     )
-    content = _read_once(kind, _choose_files(kind))
+    content = _choose_files(kind)
     if isinstance(content, TableDraft):
-        said = preview_table(content, _keep_button)
+        said = preview_table(content, _keep_table_button)
     elif isinstance(content, uploads.Preview):
-        said = preview_rois(content, _keep_button)
+        said = preview_rois(content, _keep_rois_button)
     elif content:
         said = Headline("This cannot be read as it is.", "Fix what is named below, and upload it again.")
         st.warning("\n- ".join(map(show.plain, content.split("\n- "))), icon=":material/info:")
@@ -75,39 +76,47 @@ def add_your_own() -> None:
         show.answer(said.answer, said.lead)
 
 
-def _choose_files(kind: str) -> list[UploadedFile]:
-    rules = st.container()
-    chosen = st.file_uploader(
-        kind,
-        "zip" if kind == ZIP else None,
-        accept_multiple_files="directory" if kind == FOLDER else False,
-        key=keys.DRAFT_PREFIX + kind,
-        max_upload_size=(limits.TABLE_BYTES if kind == TABLE else limits.UPLOAD_BYTES) // _MB,
-        label_visibility="collapsed",
-    )
-    if not chosen:
+def _choose_files(kind: str) -> Draft:
+    """Each file is read once, so that changing a choice does not read it again."""
+    state, key = st.session_state, keys.DRAFT_PREFIX + kind
+    rules, control, progress = st.container(), st.container(), st.empty()
+    if state.get(keys.DRAFT, (kind,))[0] != kind:
+        _discard()
+    with received(key) as files, progress:
+        if files:
+            _discard()
+            try:
+                state[keys.DRAFT] = kind, _read(kind, files)
+            except InputError as error:
+                state[keys.DRAFT] = kind, str(error)
+    progress.empty()
+    draft = state.get(keys.DRAFT, (kind, ""))[1]
+    if isinstance(draft, uploads.Preview) and not draft.rois.folder.exists():  # it lapsed, or was deleted
+        draft = ""
+    if not draft:
+        with show.plain_errors():
+            owners.check_room(visitor())  # before anything is sent
         rules.markdown(_TABLE_RULES if kind == TABLE else _ROI_RULES)
-        return []
-    return chosen if isinstance(chosen, list) else [chosen]
+    with control:
+        uploader(
+            kind,
+            key,
+            limits.TABLE_BYTES if kind == TABLE else limits.UPLOAD_BYTES,
+            type="zip" if kind == ZIP else None,
+            accept_multiple_files="directory" if kind == FOLDER else False,
+            label_visibility="collapsed",
+        )
+    return draft
 
 
-def _read_once(kind: str, files: list[UploadedFile]) -> TableDraft | uploads.Preview | str:
-    draft, file_ids = st.session_state.get(keys.DRAFT), [file.file_id for file in files]
-    place = st.empty()
-    if draft is None or draft.file_ids != file_ids:
-        if draft and isinstance(draft.content, uploads.Preview):
-            uploads.delete(draft.content.token)
-        try:
-            with place:
-                draft = Draft(file_ids, _read(kind, files) if files else "")
-        except InputError as error:
-            draft = Draft(file_ids, str(error))
-        st.session_state[keys.DRAFT] = draft
-        place.empty()
-    return draft.content
+def _discard() -> None:
+    draft = st.session_state.pop(keys.DRAFT, (None, None))[1]
+    if isinstance(draft, uploads.Preview) and not uploads.exists(draft.token):
+        workspace().erase(draft.token)
 
 
-def _read(kind: str, files: list[UploadedFile]) -> TableDraft | uploads.Preview:
+def _read(kind: str, files: list[UploadedFile]) -> Draft:
+    owners.check_room(visitor(), sum(file.size for file in files))
     first, bar = files[0], st.progress(0.0, "Reading…")
     if kind == TABLE:
         return TableDraft(first.file_id, read_table(first.getvalue(), first.name))
@@ -116,25 +125,71 @@ def _read(kind: str, files: list[UploadedFile]) -> TableDraft | uploads.Preview:
         if done % 50 == 0:
             bar.progress(done / total, f"{done:,} of {total:,} images")
 
-    if kind == ZIP:
-        return uploads.preview_rois(first.getvalue(), first.name, progress)
-    contents = [(file.name, file.getvalue()) for file in files]
-    return uploads.preview_rois(contents, PurePosixPath(first.name).parts[0], progress)
+    name = first.name if kind == ZIP else PurePosixPath(first.name).parts[0]
+    content = first.getvalue() if kind == ZIP else [(file.name, file.getvalue()) for file in files]
+    preview = uploads.preview_rois(content, name, progress)
+    owners.admit(preview.token, visitor(), Kind.ROIS, name)
+    return preview
 
 
-def _keep_button(keep: Callable[[], str] | None) -> None:
-    """`keep` stores the upload and returns its token. It is None while a choice is open."""
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        clicked = st.button(
-            "Keep and compare", type="primary", icon=":material/leaderboard:", disabled=not keep
-        )
-        st.caption(PRIVACY)
-    if clicked and keep:
-        del st.session_state[keys.DRAFT]  # first, so that what is kept is never discarded as a draft
+def _keep_table_button(chosen: tuple[Table, Choices] | None) -> None:
+    """`chosen` is None while a choice is open."""
+    if _is_kept(bool(chosen)) and chosen:
         with show.plain_errors():
-            token = keep()
-        add_token(token)
-        compare_on(label_of_upload(token))
+            _compare(owners.admit(uploads.keep_table(*chosen), visitor(), Kind.TABLE, chosen[0].name).token)
+
+
+def _keep_rois_button(keep: Callable[[], str] | None) -> None:
+    """`keep` keeps the draft, and returns its token."""
+    if _is_kept(bool(keep)) and keep:
+        with show.plain_errors():
+            _compare(keep())
+
+
+def _is_kept(is_ready: bool) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        icon = ":material/leaderboard:"
+        clicked = st.button("Keep and compare", type="primary", icon=icon, disabled=not is_ready)
+        st.button("Discard", on_click=_discard)
+    st.caption(PRIVACY)
+    return clicked
+
+
+def _compare(token: str) -> NoReturn:
+    st.session_state.pop(keys.DRAFT, None)
+    compare_on(next(label for each in my_uploads() if each.token == token for label in labels_of(each)))
+
+
+def change_columns(upload: Upload) -> None:
+    st.session_state[keys.CHANGED_TABLE] = upload, None
+
+
+def change_kept_table(listed: list[Upload]) -> bool:
+    """Draws the preview of the kept table whose columns are being changed, if there is one."""
+    state = st.session_state
+    upload, draft = state.get(keys.CHANGED_TABLE, (None, None))
+    if upload not in listed:
+        state.pop(keys.CHANGED_TABLE, None)
+        return False
+
+    def save_button(chosen: tuple[Table, Choices] | None) -> None:
+        if st.button("Save and compare", type="primary", disabled=not chosen) and chosen:
+            uploads.change_table(upload.token, *chosen)
+            del state[keys.CHANGED_TABLE]
+            _compare(upload.token)
+
+    top = st.container()
+    while_readable(upload)
+    back = "Back to your uploads"
+    st.button(back, on_click=state.pop, args=(keys.CHANGED_TABLE, None), icon=":material/arrow_back:")
+    with show.plain_errors():
+        if draft is None and (stored := uploads.table_of(upload.token)):
+            draft = TableDraft(uuid4().hex, stored[0])
+            state[keys.CHANGED_TABLE] = upload, draft
+        said = preview_table(draft, save_button)
+    with top:
+        show.answer(said.answer, said.lead)
+    return True
 
 
 def _other_ways() -> None:

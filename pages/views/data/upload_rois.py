@@ -1,5 +1,7 @@
 """The preview of uploaded ROIs."""
 
+from collections.abc import Callable
+
 import numpy as np
 import streamlit as st
 
@@ -16,7 +18,8 @@ from mammobench.pages.widgets.gallery import show_pictures
 from mammobench.pages.widgets.show import plain
 
 from .checks import show_notes, show_warnings
-from .upload_table import KeepButton
+
+KeepButton = Callable[[Callable[[], str] | None], None]
 
 
 def preview_rois(preview: uploads.Preview, keep_button: KeepButton) -> Headline:

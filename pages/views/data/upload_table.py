@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from mammobench.core.analysis.compare.headline import Headline
-from mammobench.core.data import limits, uploads
+from mammobench.core.data import limits
 from mammobench.core.data.checks import run_checks
 from mammobench.core.data.tables.choices import Choices, Proposal, propose
 from mammobench.core.data.tables.conversion import to_dataset
@@ -18,7 +18,7 @@ from mammobench.pages.widgets.show import plain
 
 from .checks import show_notes, show_warnings
 
-KeepButton = Callable[[Callable[[], str] | None], None]
+KeepButton = Callable[[tuple[Table, Choices] | None], None]
 HEAD_ROWS, HEAD_COLUMNS = 8, 60
 
 
@@ -56,7 +56,7 @@ def preview_table(draft: TableDraft, keep_button: KeepButton) -> Headline:
                 f"The positive class is “{dataset.positive}”, with {plural(dataset.truth.sum(), 'case')}. "
                 "Check the choices below, then keep it.",
             )
-    keep_button(None if dataset is None else lambda: uploads.keep_table(table, choices))
+    keep_button(None if dataset is None else (table, choices))
     if dataset is not None:
         show_warnings(run_checks(dataset))
     _show_head(table, choices)

@@ -1,10 +1,14 @@
 """The Mammograms page's sidebar: a collection, a search of its cases, and a detector to score on them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
+from mammobench.core.data import limits, uploads
+from mammobench.core.data.owners import Kind
 from mammobench.core.errors import InputError
 from mammobench.core.mammography import viewing
 from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Case
@@ -20,7 +24,10 @@ from mammobench.core.mammography.froc import RATES, Targets
 from mammobench.core.mammography.ingest.stored import MANIFEST, SYNTHETIC, Collection
 from mammobench.core.memory import remembered
 from mammobench.core.storage import Area
+from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys
+from mammobench.pages.widgets.upload_attached import Slot, choose_attached
+from mammobench.pages.widgets.upload_receive import uploader
 
 _FIELDS = {
     "volume": ("Volume type", "The most severe finding of the case."),
@@ -32,7 +39,6 @@ _FIELDS = {
     "subtlety": ("Subtlety", "From 1 (subtle) to 5 (obvious)."),
     "keywords": ("BI-RADS keywords", "The standard words for a finding. One finding must have them all."),
 }
-Upload = bytes | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,12 +75,17 @@ def choose_selection() -> tuple[Selection, float]:
         with st.expander("Findings that count"):
             targets = _choose_targets()
         with st.expander("Score your own detector"):
-            detections = _upload(
-                "Detections",
-                keys.DETECTIONS,
-                "A CSV file with film, x, y and score; pixels from the top left.",
-            )
-            listed = _upload("Test cases", keys.TEST_CASES, "A text file with one case or film on each line.")
+            for key, label, what in (
+                (
+                    keys.DETECTIONS,
+                    "Detections",
+                    "A CSV file with film, x, y and score; pixels from the top left.",
+                ),
+                (keys.TEST_CASES, "Test cases", "A text file with one case or film on each line."),
+            ):
+                uploader(label, key, limits.FILE_BYTES, help=f"{what} It is kept among your uploads.")
+    detections = _attached(Slot(Kind.DETECTIONS, keys.DETECTIONS, name), read_detections, collection)
+    listed = _attached(Slot(Kind.TEST_CASES, keys.TEST_CASES, name), read_case_list, collection)
     return _select(collection, query, targets, detections, listed), rate
 
 
@@ -121,9 +132,15 @@ def _choose_targets() -> Targets:
     )
 
 
-def _upload(label: str, key: str, help_: str) -> Upload:
-    file = st.file_uploader(label, key=key, max_upload_size=50, help=f"{help_} Only you see it.")
-    return None if file is None else file.getvalue()
+def _attached(slot: Slot, read: Callable[[bytes, Collection], object], collection: Collection) -> str:
+    """The token of the chosen file, if there is one."""
+
+    def keep(file: UploadedFile, _: object) -> str:
+        read(file.getvalue(), collection)
+        return uploads.keep_file(file.getvalue())
+
+    upload = choose_attached(slot, keep)
+    return upload.token if upload else ""
 
 
 @remembered
@@ -131,11 +148,11 @@ def _select(
     collection: Collection,
     query: tuple[tuple[str, tuple[str, ...]], ...],
     targets: Targets,
-    detections: Upload,
-    listed: Upload,
+    detections: str,
+    listed: str,
 ) -> Selection:
-    prompts = None if detections is None else read_detections(detections, collection)
-    tested = None if listed is None else read_case_list(listed, collection)
+    prompts = read_detections(workspace().upload_content(detections), collection) if detections else None
+    tested = read_case_list(workspace().upload_content(listed), collection) if listed else None
     wanted = set(collection.films.values() if tested is None else tested)
     cases = [
         case for case in viewing.search(collection.cases, dict(query)) if wanted.intersection(case.films)

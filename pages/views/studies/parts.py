@@ -20,7 +20,8 @@ from mammobench.pages.widgets import keys
 from mammobench.pages.widgets.live import Request, results_of
 from mammobench.pages.widgets.parameters import in_url, key_of
 from mammobench.pages.widgets.sidebar import saved_prefix
-from mammobench.pages.widgets.source import label_of, label_of_saved
+from mammobench.pages.widgets.source import label_of_saved
+from mammobench.pages.widgets.upload_labels import label_of
 
 Query = dict[str, Any]
 
