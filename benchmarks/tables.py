@@ -12,10 +12,10 @@ import pandas as pd
 from mammobench.core.api import load
 from mammobench.core.data.checks import run_checks
 
-FILES = [(11_000, 30, ",", "."), (110_000, 30, ",", "."), (110_000, 30, ";", ","), (116, 5000, ",", ".")]
+FILES = [(11_000, 30, ",", "."), (110_000, 30, ";", ","), (1_000_000, 15, ",", "."), (200, 20_000, ",", ".")]
 
 
-def seconds(work, repeat=3):
+def seconds(work, repeat=1):
     return min(timeit.repeat(work, timer=time.process_time, repeat=repeat, number=1))
 
 
@@ -28,10 +28,10 @@ def main():
             frame = frame.assign(diagnosis=random.choice(["M", "B"], rows))
             frame.to_csv(path, index=False, sep=delimiter, decimal=mark)
             print(
-                f"{rows:>7,} x {columns:<5,} 1{mark}5"
+                f"{rows:>9,} x {columns:<6,} 1{mark}5"
                 f"  dataset {seconds(partial(load, path)):.2f}"
                 f"  pandas {seconds(partial(pd.read_csv, path, sep=delimiter, decimal=mark)):.2f}"
-                f"  checks {seconds(partial(run_checks, load(path)), repeat=1):.2f}"
+                f"  checks {seconds(partial(run_checks, load(path))):.2f}"
             )
 
 

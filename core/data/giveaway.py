@@ -38,10 +38,10 @@ def _log_chance(healthy: np.ndarray, diseased: np.ndarray, is_category: bool, wo
         _by_values(*gaps, True, worth),
         _by_values(healthy[~gaps[0]], diseased[~gaps[1]], is_category, worth),
     ]
-    for absent, other, share, other_share in ((*gaps, *worth), (*gaps[::-1], *worth[::-1])):
-        if absent.all() and other.mean() <= 0.5:  # recorded for one class only, as a cancer's stage is
-            cases = len(other) * other_share
-            chances.append((~other).sum() * other_share * math.log(cases / (cases + len(absent) * share)))
+    cases = [len(side) * share for side, share in zip(gaps, worth, strict=True)]
+    for side in (0, 1):
+        if gaps[1 - side].all() and gaps[side].mean() <= 0.5:  # recorded for one class only, as a stage is
+            chances.append(cases[side] * (1 - gaps[side].mean()) * math.log(cases[side] / sum(cases)))
     return min(chances)
 
 

@@ -184,7 +184,7 @@ class _Sheet:
             while start and lead[start - 1] < 0 and not words[numeric, start - 1].any():  # a row with gaps
                 start -= 1
             return [], self.without_notes(rows[max(start, comments) :], None)
-        main = max(leading, key=lambda row: (name_rank(self.row(top[row]), row < comments), row))
+        main = max(leading, key=lambda row: (name_rank(self.row(top[row]), int(row) < comments), row))
         # The other half of a header of two rows may be too sparse to count as wide.
         halves = [
             row

@@ -87,8 +87,9 @@ def _from_manifest(manifest: dict[str, Any], folder: Path) -> tuple[Table, Choic
     table = Table(
         manifest["name"], columns, lines, manifest["has_header"], notes, manifest.get("options", {})
     )
-    fields = {name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()}
-    return table, Choices(**{"asks": manifest["format"] > 1} | fields)
+    fields: dict[str, Any] = {"asks": manifest["format"] > 1}
+    fields |= {name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()}
+    return table, Choices(**fields)
 
 
 def _cells(table: Table) -> pa.Table:
