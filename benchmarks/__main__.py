@@ -12,7 +12,9 @@ parser.add_argument(
 parser.add_argument("--peers", metavar="FOLDER", help="the peers' environments; see benchmarks/peers.py")
 args = parser.parse_args()
 
-runs = {name: [] for name in ("features", "growth", "grid", "page", "images", "networks", "tables")}
+runs = {
+    name: [] for name in ("features", "growth", "grid", "page", "classroom", "images", "networks", "tables")
+}
 if args.data:
     runs |= {"images": [args.data / "cbis-masses", args.data / "ddsm-lowres"], "mammography": [args.data]}
 if args.peers:

@@ -1,15 +1,22 @@
 """A visitor without a browser: it speaks Streamlit's own protocol, so thirty fit on a small machine."""
 
+import secrets
 import time
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
+from mammobench.pages.widgets.visitor import COOKIE
+
 
 class Visitor:
     def __init__(self, address, query="", page=""):
-        self.socket = connect(f"{address.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None)
+        stream, cookie = (
+            f"{address.replace('http', 'ws')}/_stcore/stream",
+            f"{COOKIE}={secrets.token_hex(32)}",
+        )
+        self.socket = connect(stream, additional_headers={"Cookie": cookie}, max_size=None, proxy=None)
         self.query, self.page, self.elements, self.errors = query, page, [], []
         self.fragments = {}
 

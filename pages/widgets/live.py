@@ -62,6 +62,7 @@ def closer_look(request: Request, combination: Combination) -> Outcome:
 
 
 def _results(plan: Plan, slot: str) -> Results:
+    mark_on_show(slot, None)
     with st.container():  # always there, so that what follows keeps its place and is not drawn anew
         if (results := workspace().finished(plan)) is None:
             results = _follow(plan, slot)
@@ -84,9 +85,7 @@ def _follow(plan: Plan, slot: str) -> Results:
     if results.pending and has_ended:
         _offer_run(watch, results.pending, slot)
     elif results.pending and job:
-        if job.purpose == "deliberate" and job.plan.key not in st.session_state.get(keys.ON_SHOW, {}):
-            mark_on_show(job.plan.key)
-            st.rerun()  # so that the bar of runs starts to poll, and leaves this one out
+        mark_on_show(slot, job.plan.key if job.purpose == "deliberate" else None)
         _progress(job, slot, time.monotonic(), units_left)
     return results
 
@@ -109,15 +108,13 @@ def _offer_run(watch: Watch, pending: int, slot: str) -> None:
         except InputError as error:  # over a quota
             st.warning(plain(error), icon=":material/info:")
         else:
-            mark_on_show(plan.key)
+            mark_on_show(slot, plan.key)
             st.rerun()
 
 
 @st.fragment(run_every=0.4)
 def _progress(job: Job, slot: str, drawn_at: float, drawn_units_left: int) -> None:
     is_due = time.monotonic() - drawn_at > REDRAW_SECONDS and job.units_left != drawn_units_left
-    if job.purpose == "deliberate":
-        mark_on_show(job.plan.key)
     if job.wait(0) or is_due:
         st.rerun()
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):

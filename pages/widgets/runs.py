@@ -1,6 +1,5 @@
 """The bar at the foot of every page that shows this visitor's runs. With none, there is no bar."""
 
-import time
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -16,40 +15,48 @@ from .show import plain, plain_errors
 from .visitor import visitor
 
 TICK_SECONDS = 1.0
-ON_SHOW_SECONDS = 2.0  # since the page last drew a run's progress itself
+MOST_ROWS, ROWS_PIXELS = 2, 220  # more rows scroll, so that the page stays in view
 
 
 def show_runs() -> None:
-    """It polls only while something can change by itself."""
-    if runs := workspace().runs_of(visitor()):
-        with st.bottom:
-            st.fragment(_bar, run_every=TICK_SECONDS if _is_live(runs) else None)(_is_live(runs))
+    """It polls only while something can change by itself. The page, drawn next, marks its runs afresh."""
+    runs, place = workspace().runs_of(visitor()), st.container()
+    if runs:
+        with st.bottom if (listed := _listed(runs)) else place:
+            polls = any(run.job or run.is_resuming for run in runs)
+            st.fragment(_bar, run_every=TICK_SECONDS if polls else None)(_outline(listed))
+    st.session_state[keys.ON_SHOW] = {}
 
 
-def _is_live(runs: list[Run]) -> bool:
-    return any(run.job or run.is_resuming for run in runs)
+def _listed(runs: list[Run]) -> list[Run]:
+    return [run for run in runs if run.key not in st.session_state.get(keys.ON_SHOW, {}).values()]
 
 
-def _bar(polls: bool) -> None:
-    runs = workspace().runs_of(visitor())
-    if not runs or _is_live(runs) != polls:
-        st.rerun()
-    for run in runs:
-        page, when = st.session_state.get(keys.ON_SHOW, {}).get(run.key, (None, 0))
-        if page != st.session_state.get(keys.PAGE, "") or time.monotonic() - when > ON_SHOW_SECONDS:
-            _row(run)
+def _outline(runs: list[Run]) -> list[object]:
+    return [(run.key, run.state, run.is_resuming) for run in runs]
+
+
+def _bar(outline: list[object]) -> None:
+    if _outline(runs := _listed(workspace().runs_of(visitor()))) != outline:
+        st.rerun()  # which moves, stops or removes the bar
+    if runs:
+        with st.container(height=ROWS_PIXELS if len(runs) > MOST_ROWS else "content", border=False):
+            for run in runs:
+                _row(run)
 
 
 def _row(run: Run) -> None:
     runs, title = workspace().runs, f"**{plain(run.title)}**"
-    with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"run {run.key}"):
+    with st.container(
+        border=True, horizontal=True, wrap=False, vertical_alignment="center", key=f"run {run.key}"
+    ):
         if run.job:
-            show_progress(run.job, f"{title} · ")
+            show_progress(run.job, f"{title}  \n")
         elif run.state == "finished":
-            st.markdown(f":material/check_circle: {title} · Finished.", width="stretch")
+            st.markdown(f":material/check_circle: {title}  \nFinished.", width="stretch")
         else:
-            said = "The server's restart cut it short; what had finished is kept."
-            st.markdown(f":material/pause_circle: {title} · {said}", width="stretch")
+            said = "The server's restart cut it short."
+            st.markdown(f":material/pause_circle: {title}  \n{said}", width="stretch")
         # A new tab is a new session, so the controls here keep their places.
         if run.state == "cut short":
             st.link_button(
@@ -81,9 +88,9 @@ def show_progress(job: Job, lead: str = "") -> None:
     st.progress(1 - job.units_left / total, lead + plain(words))
 
 
-def mark_on_show(key: str) -> None:
-    """The page itself is drawing the run with this key, so the bar leaves it out."""
-    st.session_state.setdefault(keys.ON_SHOW, {})[key] = st.session_state.get(keys.PAGE, ""), time.monotonic()
+def mark_on_show(slot: str, key: str | None) -> None:
+    """The key of the run that the page itself draws in this slot, which the bar leaves out."""
+    st.session_state.setdefault(keys.ON_SHOW, {})[slot] = key
 
 
 def start_run(plan: Plan) -> Job:

@@ -121,3 +121,16 @@ def test_the_other_metrics_wait_in_a_menu_and_a_link_can_name_one(open_page):
     rows = page.app.dataframe[0].value.set_index("Method")
     assert rows["Brier score"].iloc[0] == pytest.approx(212 * 357 / 569**2)
     assert rows.loc["LDA", "Calibration slope"] < 1
+
+
+def test_a_cancelled_run_stays_cancelled_however_little_is_left(open_page, monkeypatch):
+    monkeypatch.setattr("mammobench.core.workspace.AUTO_SECONDS", 2)
+    asked = {"reducers": "No reducer", "repeats": "40", "seed": "11"}
+    page = open_page("compare", classifiers=["LDA", "Random forest"], **asked)
+    page.app.button("run watch").click().run()
+    page.app.pills("classifiers").unselect("lda").run()
+    page.app.button("cancel watch").click().run()
+    assert not [job for job in workspace().manager.jobs if job.purpose != "spare"]
+    monkeypatch.setattr("mammobench.core.workspace.AUTO_SECONDS", 1000)
+    for classifiers in ("Random forest", ["LDA", "Random forest"]):
+        assert "Cancelled; what had" in open_page("compare", classifiers=classifiers, **asked).text

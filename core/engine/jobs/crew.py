@@ -38,10 +38,18 @@ class Crew:
             self._memory = self.pool.free_memory()
         return not heavy or sum(heavy) + needed <= self._memory
 
+    def is_starting(self, lane: Lane) -> bool:
+        """Whether a task would have to wait for an idle worker to load its libraries."""
+        return bool((idle := self._next_idle(lane)) and not idle.is_ready)
+
+    def _next_idle(self, lane: Lane) -> Worker | None:
+        """The latest to rest, so that workers beyond the need grow old and go."""
+        idle = [worker for worker in reversed(self.idle) if worker.lane == lane]
+        return max(idle, key=lambda worker: worker.is_ready, default=None)
+
     def start(self, work: Work, lane: Lane, store: Store) -> Future:
         while True:
-            # The latest to rest, so that workers beyond the need grow old and go.
-            idle = next((worker for worker in reversed(self.idle) if worker.lane == lane), None)
+            idle = self._next_idle(lane)
             worker = idle or self.pool.worker(lane)
             self.idle.pop(worker, None)
             clock = worker.clock()
@@ -76,4 +84,4 @@ class Crew:
                 worker.kill()
         with suppress(OSError, RuntimeError):  # the next task will say so, unless Python is exiting
             for _ in range(-spare):
-                self.idle = {self.pool.worker("quick"): time.monotonic()} | self.idle
+                self.idle[self.pool.worker("quick")] = time.monotonic()

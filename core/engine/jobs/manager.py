@@ -206,10 +206,10 @@ class JobManager:
         for future in [future for future in self._crew.running if future.done()]:
             self._collect(future)
         self._drop_unwanted()
+        self._crew.tidy(IDLE_SECONDS)
         for turns in self._queues:
             while chosen := self._next(turns):
                 self._start(*chosen)
-        self._crew.tidy(IDLE_SECONDS)
 
     def _drop_unwanted(self) -> None:
         for job in [job for job in self.jobs if job.purpose == "watched" and not job.watched]:
@@ -247,7 +247,10 @@ class JobManager:
                 if work := next(filter(self._backlog.is_ready, job.waiting[lane]), None):
                     if not self._crew.has_room(lane, job.visitor is not None and not held[job.visitor]):
                         return None  # nobody jumps the queue, so that it can empty for a network
-                    if self._crew.has_memory(work):
+                    # Whoever has a worker will have it again sooner than a new one is ready.
+                    if self._crew.has_memory(work) and not (
+                        held[job.visitor] and self._crew.is_starting(lane)
+                    ):
                         return job, work, lane
         return None
 

@@ -42,6 +42,11 @@ class Worker(Protocol):
     def run(self, task: Task, store: Store) -> Future[dict[str, Problem]]: ...
     def kill(self) -> None: ...
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether it has loaded its libraries."""
+        return True
+
     def clock(self) -> float:
         """Seconds, to time a task by."""
         return time.monotonic()
@@ -157,6 +162,10 @@ class Process(Worker):
         return self._started.result()[0]
 
     @property
+    def is_ready(self) -> bool:
+        return self._started.done()
+
+    @property
     def is_busy(self) -> bool:
         return self._started.done() and not self._last.done()
 
@@ -204,8 +213,10 @@ def _start(parent: int, lane: Lane) -> None:
 
 
 def _lower_priority(pid: int, lane: Lane) -> None:
-    with suppress(psutil.Error):  # it is lower still, as under `nice`, or it has just died
-        psutil.Process(pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", NICENESS[lane]))
+    with suppress(psutil.Error):  # it has just died
+        worker = psutil.Process(pid)
+        base = psutil.Process(worker.ppid()).nice()
+        worker.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", min(base + NICENESS[lane], 19)))
 
 
 def _leave_with(parent: int) -> None:

@@ -1,0 +1,56 @@
+import re
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.pages.browser import serving, settle, wait_until
+
+LONG = "/?reducers=No+reducer&classifiers=LDA&classifiers=Random+forest&random-forest.trees=2000&repeats=40"
+PATIENT = {"timeout": 90_000}
+
+
+def long_workers(server):
+    """Those at a lower priority than the server."""
+    parent = psutil.Process(server.pid)
+    found = (each.info for each in psutil.process_iter(["ppid", "nice"]))
+    return [each for each in found if each["ppid"] == parent.pid and each["nice"] > parent.nice()]
+
+
+def test_a_run_is_left_found_resumed_after_a_restart_and_stays_cancelled(browser, tmp_path):
+    ann, stranger = (browser.new_context(viewport={"width": 1400, "height": 900}) for _ in range(2))
+    page = ann.new_page()
+    bar = page.get_by_test_id("stBottom")
+    with serving(tmp_path) as (server, address):
+        page.goto(address + LONG)
+        page.get_by_role("button", name="Run (about").click(**PATIENT)
+        expect(page.get_by_role("button", name="Cancel")).to_have_count(1, **PATIENT)
+        page.get_by_role("link", name="Lessons").first.click()
+        expect(bar).to_contain_text(re.compile(r"LDA, Random forest\s*\d+ of 400 fits"), **PATIENT)
+        other = stranger.new_page()
+        other.goto(f"{address}/lessons")
+        settle(other)
+        expect(other.get_by_test_id("stBottom")).to_have_count(0)
+        stranger.close()
+        page.close()
+    with serving(tmp_path) as (server, address):
+        lessons = ann.new_page()
+        bar = lessons.get_by_test_id("stBottom")
+        lessons.goto(f"{address}/lessons")
+        expect(bar).to_contain_text("restart cut it short", **PATIENT)
+        assert not long_workers(server)
+        with ann.expect_page() as opened:
+            bar.get_by_role("link", name="Go on").click()
+        page = opened.value
+        expect(page.get_by_test_id("stMain")).to_contain_text("of 400 fits", **PATIENT)
+        wait_until(lambda: long_workers(server))
+
+        page.get_by_role("button", name="LDA", exact=True).click()  # the page now shows only part of the run
+        expect(page).not_to_have_url(re.compile("LDA"), **PATIENT)
+        bar.get_by_role("button", name="Cancel").click(**PATIENT)
+        expect(bar).to_have_count(0, **PATIENT)
+        wait_until(lambda: not long_workers(server))
+        expect(page.get_by_text("Cancelled; what had finished is kept.")).to_be_visible(**PATIENT)
+        page.goto(address + LONG)
+        expect(page.get_by_text("Cancelled; what had finished is kept.")).to_be_visible(**PATIENT)
+        assert not long_workers(server)
+    ann.close()
