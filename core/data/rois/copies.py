@@ -20,7 +20,7 @@ _RADII = 14 / 1.1 ** np.arange(_RINGS)
 _ZOOMS = range(-3, 4)  # in rings, so up to a third larger or smaller
 _PROPOSALS = 2  # for each image, in a round
 # Likenesses. Masses of different women stay under 0.5, and nearly all altered copies are over 0.75.
-_ALIKE, _SAME = 0.65, 0.97
+_ALIKE, _ALIKE_IN_OUTLINE, _SAME = 0.65, 0.92, 0.97
 _BLOCK = 64  # images at a time, which then stay in the processor's cache
 _PLACES = np.arange(_SIDE) - (_SIDE - 1) / 2
 _FROM_CENTRE = np.hypot(_PLACES, _PLACES[:, None]).astype(np.float32)
@@ -30,14 +30,14 @@ _FADE = np.sin(((16 - _FROM_CENTRE) / 5).clip(0, 1) * np.pi / 2) ** 2
 
 def find_copies(images: Iterable[np.ndarray]) -> np.ndarray:
     """A number for each of these square uint16 images, which its copies share."""
-    rings, sets = _read(images)
+    rings, bars, sets = _read(images)
     marks = _marks(rings)
     asking = known = np.intersect1d(_firsts(sets), np.flatnonzero(rings.any(axis=(1, 2))))
     crowd = known[:: len(known) // 128 + 1]
     # A case's copies can outnumber its proposals, so each set that grew asks again, as one image.
     while len(asking) and len(known) > 1:
         pairs = _proposals(marks, asking, known)
-        pairs = pairs[:, _are_copies(rings, marks, pairs, crowd)]
+        pairs = pairs[:, _are_copies(rings, marks, pairs, bars[pairs].min(axis=0), crowd)]
         sets = _joined(sets, pairs)
         known = np.intersect1d(known, _firsts(sets))
         asking = known[np.isin(sets[known], sets[pairs])]
@@ -54,19 +54,23 @@ def _joined(sets: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     return linked(np.concatenate([sets, sets[pairs.ravel()]]), ties)[: len(sets)]
 
 
-def _read(images: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Each image's waves (images x rings x waves), and a number that identical images share."""
-    images, rings, numbers = iter(images), [], []
+def _read(images: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each image's waves (rings x waves), the likeness that its copy needs, and a number shared if identical."""
+    images, rings, bars, numbers = iter(images), [], [], []
     seen: dict[int, int] = {}
     while block := list(islice(images, _BLOCK)):
         small = np.array([_blurred(image.astype(np.float32), 0.65) for image in block])
         numbers += [seen.setdefault(hash(image.tobytes()), len(seen)) for image in small]
-        rings.append(_texture(small).reshape(len(block), -1) @ _ring_weights())
-    return np.concatenate(rings).view(np.complex64).reshape(-1, _RINGS, _WAVES), np.array(numbers)
+        texture, starkness = _texture(small)
+        rings.append(texture.reshape(len(block), -1) @ _ring_weights())
+        # Where a sharp outline drowns the texture, strangers of one shape are alike too.
+        bars.append(np.interp(starkness, (5, 12), (_ALIKE, _ALIKE_IN_OUTLINE)))
+    waves = np.concatenate(rings).view(np.complex64).reshape(-1, _RINGS, _WAVES)
+    return waves, np.concatenate(bars), np.array(numbers)
 
 
-def _texture(small: np.ndarray) -> np.ndarray:
-    """Fine detail, of even strength in every place and at every frequency.
+def _texture(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fine detail, of even strength in every place and at every frequency; and how uneven it was.
 
     Otherwise one shared feature, such as a skin line or a film's edge, would make two images alike.
     """
@@ -77,11 +81,13 @@ def _texture(small: np.ndarray) -> np.ndarray:
     detail = small * _DISC - nearby(small, 0.9)
     detail *= abs(detail) > 0.1  # the rest is rounding, in a flat area
     power = nearby(detail**2, 1.2)
-    detail /= np.sqrt(power + 1e-4 * power.mean(axis=(1, 2), keepdims=True) + 1e-9)
+    inside = np.sort(power[:, _DISC > 0]) + 1e-9
+    mean, quiet = inside.mean(axis=1), inside[:, inside.shape[1] // 4]
+    detail /= np.sqrt(power + 1e-4 * mean[:, None, None])
     spectrum = np.fft.rfft2(detail * _FADE, norm="ortho")
     strength = abs(spectrum)
     cap = np.partition(strength.reshape(len(small), -1), -100)[:, -100, None, None]
-    return np.fft.irfft2(spectrum * (1 / np.maximum(strength, cap + 1e-9)), norm="ortho")
+    return np.fft.irfft2(spectrum * (1 / np.maximum(strength, cap + 1e-9)), norm="ortho"), mean / quiet
 
 
 def _blurred(images: np.ndarray, width: float) -> np.ndarray:
@@ -131,17 +137,19 @@ def _proposals(marks: np.ndarray, asking: np.ndarray, known: np.ndarray) -> np.n
     return np.unique(np.hstack(pairs), axis=1)
 
 
-def _are_copies(rings: np.ndarray, marks: np.ndarray, pairs: np.ndarray, crowd: np.ndarray) -> np.ndarray:
+def _are_copies(
+    rings: np.ndarray, marks: np.ndarray, pairs: np.ndarray, bars: np.ndarray, crowd: np.ndarray
+) -> np.ndarray:
     """What many images of a set share is a pattern, so a pair must also be far more alike than is usual."""
     likeness = _likeness(rings, *pairs)
-    doubtful = np.flatnonzero((likeness > _ALIKE) & (likeness < _SAME))
+    doubtful = np.flatnonzero((likeness > bars) & (likeness < _SAME))
     usual, first = np.zeros(len(likeness)), pairs[0, doubtful]
     by_nearness = np.argsort(-marks[first] @ marks[crowd].T, axis=1)
-    rank = min(max(len(crowd) // 8, 8), len(crowd) - 1)  # beyond an image's own copies
+    rank = max(len(crowd) // 8, min(len(crowd) // 3, 8))  # beyond an image's own copies, within its class
     if rank > 2:
         others = crowd[by_nearness[:, rank - 2 : rank + 1]].T
         usual[doubtful] = np.median([_likeness(rings, first, each) for each in others], axis=0)
-    return likeness > np.maximum(_ALIKE, (1 + usual) / 2)
+    return likeness > np.maximum(bars, (1 + usual) / 2)
 
 
 def _likeness(rings: np.ndarray, ones: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -82,3 +82,10 @@ def test_real_sets_lose_only_the_film_that_ddsm_holds_twice(real_data, empty_cac
         "malignant/B_3065_1.RIGHT_MLO_1.png",
         "malignant/B_3109_1.RIGHT_MLO_1.png",
     ]
+
+
+def test_strangers_with_one_sharp_outline_are_no_copies():
+    random, (down, across) = np.random.default_rng(0), np.mgrid[:128, :128]
+    discs = (np.hypot(down - y, across - x) < 30 for y, x in random.normal(64, 4, (40, 2)))
+    greys = (120 + 80 * disc + random.uniform(0, 12, disc.shape) for disc in discs)
+    assert sets_of(Image.fromarray(grey.astype(np.uint8)) for grey in greys) == [*range(40)]
