@@ -25,7 +25,7 @@ def download_cbis(args: Namespace) -> None:
 
 def import_rois(args: Namespace) -> None:
     with bar("Reading", " images") as progress:
-        rois = sets.import_rois(args.path, args.name, progress, getattr(args, "group", None))
+        rois = sets.import_rois(args.path, args.name, progress, args.group)
     describe_rois(rois)
 
 

@@ -79,6 +79,7 @@ def parser() -> Parser:
     rois = command(imports, "rois", "datasets:import_rois", "a folder of ROIs")
     rois.add_argument("path", type=Path, metavar="PATH", help="with class subfolders or a labels.csv")
     rois.add_argument("--name", help="default: the folder's name")
+    add_flags(rois, [Reading.options()["group"]])
 
     _mammography_commands(commands, downloads, imports)
 

@@ -72,7 +72,7 @@ class Second:
     start: int  # the place of its first case
     ids_compared: bool  # whether both files name their patients
     shared_patients: int
-    identical_cases: int  # with the features of a case in the first file
+    identical_cases: int  # with the features of a case in the first file, or copies of its images
     seen: Sequence[int]  # the places of its cases whose patients the first file holds too
 
 

@@ -15,7 +15,7 @@ from . import registry
 from .checks import Concern, first_twins, run_checks
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
 from .reading import Reading, SecondReading
-from .rois import sets
+from .rois import pairs, sets
 from .rois.sets import unlabelled
 from .stored_names import table_names
 from .tables.matching import fits, match_table, shared_patients
@@ -69,9 +69,10 @@ def with_second(
         raise InputError(f"There is no second file or folder {source}. Check the path.")
     if not named and path.is_file():
         return with_table(first, read_second(first, path, None, reading), reading=reading)
+    group = None if named else first.options.get("group")
     if not named and (bare := unlabelled(path, first, progress)):
         return with_rois(first, replace(bare, name=str(path)))
-    second = registry.load(source, Reading(task=first.options.get("task")), progress)
+    second = registry.load(source, Reading(task=first.options.get("task"), group=group), progress)
     if not named and second.name in (*sets.imported_names(), first.name):
         second = replace(second, name=str(path))  # its bare name would mean another set
     return with_rois(first, second)
@@ -107,10 +108,10 @@ def with_rois(first: Dataset, second: Dataset) -> Joined:
     if ids := shared_patients(first.groups, second.groups):
         note = f"Both sets have {plural(len(ids), 'patient')}: {some(ids)}."
         second = replace(second, notes=(*second.notes, note))
-    return _join(first, second)
+    return _join(*pairs.on_one_scale(first, second), pairs.copies_across(first, second))
 
 
-def _join(first: Dataset, second: Dataset) -> Joined:
+def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> Joined:
     if first.has_own_split:
         raise InputError(f"{first.label} has a second file already. Give one at a time.")
     if not len(second):
@@ -124,6 +125,7 @@ def _join(first: Dataset, second: Dataset) -> Joined:
         negative=first.negative,
         truth=np.concatenate([first.truth, second.truth]),
         groups=_groups(first, second),
+        copies=copies,
         case_names=np.concatenate([each.names_of(np.arange(len(each))) for each in (first, second)]),
         lines=None if second.lines is None else np.pad(second.lines, (start, 0)),
         ids={name: np.pad(ids, (start, 0), constant_values="") for name, ids in second.ids.items()},
@@ -150,6 +152,8 @@ def _join(first: Dataset, second: Dataset) -> Joined:
         ),
     )
     ids, identical = shared_patients(first.groups, second.groups), first_twins(joined)[start:] < start
+    if copies is not None:
+        identical |= np.isin(copies[start:], copies[:start])
     seen = (
         np.isin(second.groups.astype(str), ids) if second.groups is not None else np.zeros(len(second), bool)
     )

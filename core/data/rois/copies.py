@@ -55,7 +55,7 @@ def _joined(sets: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 
 def _read(images: Iterable[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each image's waves (rings x waves), the likeness that its copy needs, and a number shared if identical."""
+    """Each image's waves, the likeness that its copy needs, and a number that identical images share."""
     images, rings, bars, numbers = iter(images), [], [], []
     seen: dict[int, int] = {}
     while block := list(islice(images, _BLOCK)):
