@@ -21,12 +21,12 @@ from mammobench.core.methods import catalogue
 # Each dataset once: the folder's other files are WBC and WDBC in other formats.
 TABLES = {
     "coimbra.csv": {"positive": "2"},
-    "wpbc.data": {},
+    "wpbc.data": {"positive": "R", "drop": "time"},
     "breast-cancer.data": {},
     "wdbc.data": {},
-    "breast-cancer-wisconsin.data": {},
-    "mammographic_masses.data": {},
-    "mammography.csv": {},
+    "breast-cancer-wisconsin.data": {"positive": "4"},
+    "mammographic_masses.data": {"positive": "1"},
+    "mammography.csv": {"positive": "1"},
 }
 SEEDS = (0, 1, 2)
 MOST_LOSS = 0.005
@@ -37,11 +37,11 @@ def sampled(path, reading, most, seed):
     data = api.load(path, **reading)
     if len(data) <= most:
         return data
-    rows, _ = train_test_split(
-        pd.read_csv(path, dtype=str), train_size=most, stratify=data.truth, random_state=seed
-    )
+    lines = path.read_text().splitlines()
+    heading, rows = lines[: -len(data)], lines[-len(data) :]
+    rows, _ = train_test_split(rows, train_size=most, stratify=data.truth, random_state=seed)
     with TemporaryDirectory() as folder:
-        rows.to_csv(sample := Path(folder, path.name), index=False)
+        (sample := Path(folder, path.name)).write_text("\n".join(heading + rows))
         return api.load(sample, **reading)
 
 
