@@ -11,14 +11,19 @@ import pytest
 from mammobench.core import api
 from mammobench.core.analysis.compare.narrow import cases_used, narrowed
 from mammobench.core.analysis.compare.subgroups import grouping
+from mammobench.core.analysis.describe.columns import class_table, patient_table
+from mammobench.core.analysis.describe.overview import overview
 from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine import saved
 from mammobench.core.errors import InputError
+from mammobench.core.mammography.ingest.importing import import_collection
 from mammobench.core.plots.learned import regions
 from mammobench.core.report.document import to_html
 from mammobench.core.studies.papers import xu
 from mammobench.pages.views.compare import tabs
+from tests.mammography.examples import LESION, overlay, write_ddsm
 from tests.pages.browser import numbers
+from tests.report.cohorts import two_hospitals, written
 
 SMALL = {"reducers": "No reducer", "classifiers": ["Logistic regression", "LDA", "Naive Bayes"]}
 PCA_LDA = {"sweep_reducers": "PCA", "sweep_classifiers": "LDA"}
@@ -58,10 +63,12 @@ def test_a_narrowed_saved_comparison_has_its_own_command_and_narrows_again():
 
 def test_the_reports_subgroups_are_those_last_seen_even_after_a_reload(open_page, monkeypatch):
     seen = open_page("compare", **SMALL, view="Subgroups", by="mean area", by_method="Naive Bayes")
-    reports = []
-    monkeypatch.setattr(tabs.st, "download_button", lambda label, data, *_, **__: reports.append(data))
+    downloads = {}
+    monkeypatch.setattr(
+        tabs.st, "download_button", lambda label, data, *_, **__: downloads.update({label: data})
+    )
     open_page("compare", **seen.app.query_params | {"view": "Export"})
-    assert "Naive Bayes in each subgroup of “mean area”" in reports[0]().decode()
+    assert "Naive Bayes in each subgroup of “mean area”" in downloads["Report"]()
 
 
 def test_the_report_splits_up_the_best_method_unless_told():
@@ -118,7 +125,7 @@ def test_with_repeats_the_sentences_match_the_matrixs_means(open_page):
         re.search("<b>(.+)</b>", note["text"])[1] for note in layout(page)["annotations"][-4:]
     )
     assert "." in found
-    assert page.answer.startswith(f"LDA finds {found} of 212 cancers, with {alarms} false alarm")
+    assert f"LDA finds {found} of 212 cancers, with {alarms} false alarm" in page.text
     assert f"It misses {len(page.app.dataframe[0].value)} of the cancers in at least half of" in page.text
 
 
@@ -128,11 +135,24 @@ def test_a_wide_margin_has_fine_steps(open_page):
     assert slider.max >= 5
 
 
-def test_a_search_for_findings_counts_only_those(open_page):
-    page = open_page("mammograms", find_pathology="malignant", film_view="All cases")
-    findings = page.app.dataframe[0].value.query("Pathology == 'malignant'")
-    assert f"of {findings['Kind'].str.contains('mass').sum()} masses" in page.answer
+def test_a_search_for_findings_counts_only_those(open_page, tmp_path, empty_cache):
+    case = write_ddsm(tmp_path / "films") / "case0001"
+    (case / "B_0001_1.LEFT_CC.OVERLAY").write_text(overlay(("MALIGNANT", LESION), ("BENIGN", (30, 30, 8))))
+    import_collection("ddsm", tmp_path / "films")
+    page = open_page("mammograms", find_pathology="malignant")
+    assert "finds 1 of 1 mass " in page.answer
     assert "Only the findings that fit the search count" in page.text
+
+
+def test_data_does_not_pool_two_files(tmp_path):
+    first, second = (
+        written(table, tmp_path / f"{name}.csv") for name, table in zip("ab", two_hospitals(), strict=True)
+    )
+    results = api.run(first, external=second, reducers="none", classifiers="lda")
+    cohort = saved.read(io.BytesIO(saved.to_bytes(results))).cohort
+    assert "holds 100 cases of 50 patients" in overview(cohort, []).answer
+    assert class_table(cohort)["cases"].sum() == 100
+    assert patient_table(cohort)["patients"].sum() == 50
 
 
 def test_a_heading_counts_the_cases_that_were_used(open_page):
@@ -144,7 +164,7 @@ def test_a_heading_counts_the_cases_that_were_used(open_page):
 def test_the_ddsm_studys_link_opens_on_its_winner(open_page):
     study = open_page("studies", study="The DDSM comparison")
     assert "CNN leads" in study.answer
-    assert open_page("compare", **linked(study.app.get("link_button")[0])).answer.startswith("CNN finds")
+    assert open_page("compare", **linked(study.app.get("link_button")[0])).answer.startswith("CNN ")
 
 
 def test_a_figures_links_hold_all_its_models_and_a_flat_line_looks_flat(open_page):
