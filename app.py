@@ -9,7 +9,7 @@ from starlette.middleware import Middleware
 
 from mammobench.core.errors import InputError
 from mammobench.core.workspace import close_workspaces, workspace
-from mammobench.pages.widgets import address
+from mammobench.pages.widgets import address, show
 from mammobench.pages.widgets.runs import show_runs
 from mammobench.pages.widgets.upload_links import follow_links
 from mammobench.pages.widgets.visitor import with_cookie
@@ -34,7 +34,7 @@ def main() -> None:
         st.Page("pages/mammograms.py", title="Mammograms", icon=":material/radiology:"),
     ]
     page = st.navigation(pages, position="top")
-    with address.followed(page.url_path):
+    with address.followed(page.url_path), show.page():
         follow_links()  # on the pages with no dataset list too
         show_runs()
         page.run()
