@@ -12,7 +12,6 @@ from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.data import limits, owners, uploads
 from mammobench.core.data.owners import Kind, Upload
 from mammobench.core.data.tables.choices import Choices
-from mammobench.core.data.tables.reader import read_table
 from mammobench.core.data.tables.table import Table
 from mammobench.core.errors import InputError
 from mammobench.core.workspace import workspace
@@ -119,7 +118,7 @@ def _read(kind: str, files: list[UploadedFile]) -> Draft:
     owners.check_room(visitor(), sum(file.size for file in files))
     first, bar = files[0], st.progress(0.0, "Reading…")
     if kind == TABLE:
-        return TableDraft(first.file_id, read_table(first.getvalue(), first.name))
+        return TableDraft(first.file_id, name=first.name, content=first.getvalue())
 
     def progress(done: int, total: int) -> None:
         if done % 50 == 0:
@@ -184,7 +183,7 @@ def change_kept_table(listed: list[Upload]) -> bool:
     st.button(back, on_click=state.pop, args=(keys.CHANGED_TABLE, None), icon=":material/arrow_back:")
     with show.plain_errors():
         if draft is None and (stored := uploads.table_of(upload.token)):
-            draft = TableDraft(uuid4().hex, stored[0])
+            draft = TableDraft(uuid4().hex, *stored)
             state[keys.CHANGED_TABLE] = upload, draft
         said = preview_table(draft, save_button)
     with top:
