@@ -12,13 +12,13 @@ from mammobench.core.plots.dataset import balance
 from mammobench.pages.views.data import tabs
 from mammobench.pages.views.data.checks import findings_of, show_checks
 from mammobench.pages.views.data.upload import add_your_own
-from mammobench.pages.views.data.upload_list import delete_button, show_uploads
+from mammobench.pages.views.data.upload_list import YOURS, owners_actions, show_uploads
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.origin import show_origin
 from mammobench.pages.widgets.source import choose_entry
 from mammobench.pages.widgets.upload_state import is_mine
 
-LOOK, ADD, YOURS = "Look at a dataset", "Add your own", "Your uploads"
+LOOK, ADD = "Look at a dataset", "Add your own"
 
 mode = st.sidebar.radio(
     "Data", [LOOK, ADD, YOURS], key=keys.DATA_MODE, bind="query-params", label_visibility="collapsed"
@@ -29,7 +29,7 @@ if mode != LOOK:
     show.stop()
 if entry.upload and is_mine(entry.upload):
     with st.sidebar:
-        delete_button(entry.upload, "Delete this upload")
+        owners_actions(entry.upload, "Delete this upload")
 with show.plain_errors():
     source = entry.open()
 cohort = source.cohort if isinstance(source, Results) else source

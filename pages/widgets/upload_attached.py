@@ -86,13 +86,14 @@ def choose_attached(slot: Slot, keep: Keep) -> Upload | None:
         return None
     if new or (state.get(slot.key) or st.query_params.get(slot.key)) not in [*options, NONE]:
         state[slot.key] = options[0]
-    with st.sidebar.container(border=True):
+    with st.sidebar.container(border=True, gap="xxsmall"):
         label = st.selectbox(
             slot.kind.capitalize(),
             [*options, NONE],
             None,  # with no default, every choice is in the address
             key=slot.key,
             help=f"“{NONE}” sets the file aside, and keeps it.",
+            on_change=lambda: state.update({slot.key: state[slot.key] or NONE}),  # when it is cleared
             **keys.KEPT,
         )
         if upload := here.get(label or NONE):

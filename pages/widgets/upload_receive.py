@@ -19,8 +19,9 @@ def uploader(label: str, key: str, most_bytes: int, **options: Any) -> None:
     widget = f"{counter} {state.get(counter, 0)}"  # a new key empties it
 
     def hand_over() -> None:
-        chosen = state[widget]
-        files = chosen if isinstance(chosen, list) else [chosen] * (chosen is not None)
+        chosen = state[widget] if isinstance(state[widget], list) else [state[widget]]
+        if not (files := [each for each in chosen if isinstance(each, UploadedFile)]):
+            return  # a rerun that was already on its way names the files that have been handed over
         state[keys.RECEIVED_PREFIX + key], state[counter] = files, state.get(counter, 0) + 1
         context: Any = get_script_run_ctx()
         for file in files:  # as st.chat_input does; there is no public way
@@ -32,5 +33,9 @@ def uploader(label: str, key: str, most_bytes: int, **options: Any) -> None:
 @contextmanager
 def received(key: str) -> Iterator[list[UploadedFile]]:
     """The files that have just arrived. If a rerun cuts the block short, the next run gets them again."""
-    yield st.session_state.get(keys.RECEIVED_PREFIX + key, [])
+    try:
+        yield st.session_state.get(keys.RECEIVED_PREFIX + key, [])
+    except Exception:  # a rerun is no Exception, and a file that fails once would fail each time
+        st.session_state.pop(keys.RECEIVED_PREFIX + key, None)
+        raise
     st.session_state.pop(keys.RECEIVED_PREFIX + key, None)

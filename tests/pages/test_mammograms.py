@@ -117,6 +117,8 @@ def test_uploaded_detections_and_cases_are_scored(open_page, films, empty_cache)
     page.app.select_slider[0].set_value(0.25)
     assert "finds 0 of 1 mass (0%) on 2 films" in upload(page, 1, b"case0001").answer
     assert "needs a header" in upload(page, 0, b"a,b").text
+    assert open_page("mammograms").answer.startswith("Your detector finds")  # in a new tab
+    assert "Your detector" not in open_page("mammograms", "bob").answer
     assert str(empty_cache) not in page.text
 
 

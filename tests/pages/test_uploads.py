@@ -11,6 +11,7 @@ from mammobench.core.workspace import workspace
 from tests.data.test_owners import LDA, hospitals
 from tests.pages.browser import ROOT
 from tests.pages.test_data import widget
+from tests.report.cohorts import two_hospitals
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 SMALL = {"reducers": ["No reducer"], "classifiers": ["LDA"]}
@@ -51,6 +52,17 @@ def test_a_refused_second_file_is_the_first_thing_on_the_page(open_page):
     assert uploads.folders() == []
 
 
+def test_a_second_file_with_an_outcome_in_doubt_is_asked_about(open_page):
+    table, second = hospitals()
+    workspace().erase(second.token)
+    content = two_hospitals()[1].rename(columns={"diagnosis": "reader"}).to_csv(index=False).encode()
+    page = open_page("compare", dataset=f"Upload: {table.label}", **SMALL)
+    widget(page, "file_uploader", "Second file").set_value(("b.csv", content, "text/csv"))
+    assert "b.csv needs an answer" in page.settle().text
+    widget(page, "selectbox", "Second file's outcome").select("none")
+    assert page.settle().answer == "1 method scored 100 cases of the second file."
+
+
 def test_a_reader_can_only_read_and_only_while_it_is_shared(open_page):
     table, _ = hospitals()
     owner = open_page("data", show="Your uploads")
@@ -74,11 +86,14 @@ def test_a_reader_can_only_read_and_only_while_it_is_shared(open_page):
 def test_a_kept_tables_columns_can_be_changed_and_all_its_results_go_with_it(open_page):
     table, _ = hospitals()
     api.run(workspace().upload(table.token), **LDA)
-    page = open_page("data", show="Your uploads")
+    page = open_page("data", dataset=f"Upload: {table.label}")
     widget(page, "button", "Change columns").click()
     widget(page.settle(), "multiselect", "Columns to leave out").select("age")
     widget(page.settle(), "button", "Save and compare").click().run()
     assert "with 3 features" in open_page("data", dataset=f"Upload: {table.label}").answer
+    page = open_page("data", show="Your uploads")
+    widget(page, "button", "Change columns").click()
+    assert widget(page.settle(), "multiselect", "Columns to leave out").value == ["age"]
     api.run(workspace().upload(table.token), **LDA)
     assert len(workspace().manager.store.results) == 10
     workspace().erase(table.token)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline, diseased
+from mammobench.core.analysis.compare.views import who_is
 from mammobench.core.data.checks import Concern, first_twins
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.words import plural
@@ -68,7 +69,5 @@ def finding_cases(dataset: Dataset, finding: Concern) -> pd.DataFrame:
         cases = cases[np.argsort(twins[cases], kind="stable")]
         sets["Set"] = np.unique(twins[cases], return_inverse=True)[1] + 1
     classes = np.array([dataset.negative, dataset.positive])
-    table = pd.DataFrame(
-        sets | {"Case": dataset.names_of(cases), "Class": classes[dataset.truth[cases]]}, cases
-    )
-    return table if dataset.groups is None else table.assign(Patient=dataset.groups[cases].astype(str))
+    table = pd.DataFrame(sets | who_is(dataset, cases) | {"Class": classes[dataset.truth[cases]]}, cases)
+    return table if dataset.groups is None else table.astype({"Patient": str})

@@ -8,13 +8,15 @@ from tqdm import tqdm
 from mammobench.core.data import limits, owners, registry, uploads
 from mammobench.core.data.owners import Kind, Upload
 from mammobench.core.words import plural
-from mammobench.pages.widgets import show
+from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.source import compare_on
 from mammobench.pages.widgets.upload_labels import labels_of
 from mammobench.pages.widgets.upload_links import link_to
 from mammobench.pages.widgets.upload_state import delete, is_mine, my_uploads
 
 from .upload import PRIVACY, change_columns, change_kept_table
+
+YOURS = "Your uploads"
 
 
 def show_uploads() -> None:
@@ -63,15 +65,22 @@ def _actions(upload: Upload) -> None:
     label = next(iter(labels_of(upload)), None)
     if label and st.button("Compare", f"open {upload.label}", icon=":material/leaderboard:"):
         compare_on(label)
-    if is_mine(upload) and upload.kind == Kind.TABLE:
-        key, icon = f"change {upload.label}", ":material/edit:"
-        st.button("Change columns", key, on_click=change_columns, args=(upload,), icon=icon)
-    if is_mine(upload) and label:
-        _share_button(upload)
     if is_mine(upload):
-        delete_button(upload, "Delete")
+        owners_actions(upload, "Delete")
     elif label:
         st.button("Remove from my list", f"leave {upload.label}", on_click=delete, args=(upload,))
+
+
+def owners_actions(upload: Upload, delete_label: str) -> None:
+    def change() -> None:
+        change_columns(upload)
+        st.session_state[keys.DATA_MODE] = YOURS
+
+    if upload.kind == Kind.TABLE:
+        st.button("Change columns", f"change {upload.label}", on_click=change, icon=":material/edit:")
+    if labels_of(upload):
+        _share_button(upload)
+    _delete_button(upload, delete_label)
 
 
 def _share_button(upload: Upload) -> None:
@@ -87,7 +96,7 @@ def _share_button(upload: Upload) -> None:
             st.button("Make a link", f"share {upload.label}", on_click=owners.share, args=(upload,))
 
 
-def delete_button(upload: Upload, label: str) -> None:
+def _delete_button(upload: Upload, label: str) -> None:
     def for_good() -> None:
         delete(upload)
         st.toast("The upload and its results are deleted.", icon=":material/delete:")
