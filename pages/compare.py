@@ -5,13 +5,13 @@ from collections.abc import Callable
 import streamlit as st
 
 from mammobench.core.analysis.compare.headline import held_fixed, predictors
-from mammobench.core.analysis.compare.leaderboard import ranked_by
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.pages.views.compare import tabs
 from mammobench.pages.views.compare.leaderboard import show_leaderboard
 from mammobench.pages.views.compare.second_scores import show_overlap, show_scores
 from mammobench.pages.views.compare.subgroups import show_subgroups
 from mammobench.pages.views.compare.summary import view_of
+from mammobench.pages.views.compare.tuning import show_tuning
 from mammobench.pages.widgets import address, keys, show
 from mammobench.pages.widgets.board import board, choose_metric, show_problems
 from mammobench.pages.widgets.live import Request, results_of
@@ -29,7 +29,7 @@ def compare(finish_request: Callable[[], Request]) -> None:
         show_scores(results)
         return
     top = st.container()
-    metric = choose_metric(ranked_by(results))
+    metric = choose_metric(results)
     table, view = board(results, metric), view_of(results, metric)
     with top:
         saved = ["saved results"] if results.origin else []
@@ -42,6 +42,7 @@ def compare(finish_request: Callable[[], Request]) -> None:
     if results.finished():
         details = {
             "Leaderboard": lambda: show_leaderboard(results, metric),
+            **({"Tuning": lambda: show_tuning(results)} if results.settings.tune else {}),
             "ROC curves": lambda: tabs.show_roc(results, table),
             "Head to head": lambda: tabs.show_head_to_head(results, table, metric),
             "Subgroups": lambda: show_subgroups(results, table, metric),

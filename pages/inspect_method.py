@@ -12,6 +12,7 @@ from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.inspect import thresholds
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.plots.thresholds import threshold_panel
+from mammobench.pages.views.compare.tuning import show_choices
 from mammobench.pages.views.inspect import tabs
 from mammobench.pages.views.inspect.cases import show_mistakes
 from mammobench.pages.views.inspect.choice import choose_subject, choose_threshold
@@ -46,16 +47,19 @@ def show_subject(request: Request, subject: Subject) -> None:
     )
     show.chart(threshold_panel(subject, point), thresholds.panel_table(subject, point), "threshold", caption)
 
+    first_split = subject.outcome.thresholds[0] if threshold is None else threshold
     views = {
         "1,000 women": lambda: tabs.show_women(subject, point),
         "Set sensitivity": lambda: tabs.show_set_sensitivity(subject),
         "Precision": lambda: tabs.show_precision(subject, point),
         "Calibration": lambda: tabs.show_calibration(subject),
-        "Net benefit": lambda: tabs.show_benefit(subject, threshold),
-        "What it learned": lambda: show_learned(request, subject, threshold),
+        "Net benefit": lambda: tabs.show_benefit(subject, subject.marked(threshold)),
+        "What it learned": lambda: show_learned(request, subject, first_split),
         "Missed cases": lambda: show_mistakes(subject, threshold),
         "Script": lambda: show_script(request, subject),
     }
+    if subject.combination.space or isinstance(subject.results.settings.threshold, str):
+        views["Choices"] = lambda: show_choices(subject.outcome)
     show.tabs(views, keys.INSPECT_TAB)
 
 

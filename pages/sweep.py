@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mammobench.core.analysis.compare.headline import baseline_in_words, held_fixed
-from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows, ranked_by
+from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.compare.sweep import sweep_headline
@@ -36,7 +36,7 @@ axes = sweep.axes
 
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="center"):
-    metric = choose_metric(ranked_by(results), keys.SWEEP_METRIC, HEADLINE_METRICS)
+    metric = choose_metric(results, keys.SWEEP_METRIC, HEADLINE_METRICS)
     if len(axes) == 1:
         bands = st.toggle("95% bands", True, key=keys.BANDS, help=INTERVAL_HELP, **keys.KEPT)
         help_ = "Dotted: the score on the cases that the model learned from. A wide gap means overfitting."

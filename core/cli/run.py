@@ -138,7 +138,6 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
         say(f"Check: {finding.summary} {finding.advice}")
     if shared := overlap(results):
         say(f"Check: {shared}")
-    tuned = tuning_table(results)
     for protocol in results.splits:
         rows = table[table["protocol"] == protocol.label]
         print("\n" + ", ".join([protocol.label.capitalize(), *conditions(results)]))
@@ -146,8 +145,8 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
             print(found.answer, textwrap.fill(found.lead, 100), sep="\n", end="\n\n")
         if cohort.has_outcomes:
             print(_ranking(rows[rows["status"] == "ok"], metric))
-        if not (own := tuned.loc[rows.index.intersection(tuned.index, sort=False)]).empty:
-            print(_tuning(own))
+        if not (tuned := tuning_table(results, rows.index)).empty:
+            print(_tuning(tuned))
         for status, methods, note in remarks(rows):
             who = some(methods, 1)
             print(f"{'Note' if status == 'ok' else str(status).capitalize()}: {who}: {with_flags(note)}")

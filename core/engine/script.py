@@ -1,31 +1,31 @@
 """A table method as a plain scikit-learn script that gives the engine's numbers without the engine."""
 
-import ast
-import inspect
-from dataclasses import dataclass, field
-from pkgutil import resolve_name
-from typing import Any
+import textwrap
+from itertools import product
 
 import numpy as np
 import pandas as pd
 import sklearn
-from sklearn.base import BaseEstimator
 
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Call, Choice, Method, Setup
 
+from .choosing import TIE
 from .combinations import Combination
 from .experiment import Experiment
+from .operating_point import as_margins, fit_platt, pick_threshold, sigmoid
 from .pipeline import STANDARDISE, preprocessing
 from .plan import Plan
 from .rows import Row
-from .splits import Protocol, renumbered, with_less_training
+from .settings import aim_of
+from .source import Writer, bracketed
+from .splits import INNER_FOLDS, Protocol, draw_inner_folds, renumbered, with_less_training
 from .tasks import Unit
 
 DATA_FILE = "data.csv"
-_LINE = 100
 
 _LOAD_WDBC = """\
 X, target = load_breast_cancer(return_X_y=True)
@@ -37,18 +37,37 @@ y, patients, X = table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2:]"
 _DROP = """\
 complete = ~np.isnan(X).any(axis=1)
 X, y, patients = X[complete], y[complete], patients[complete]"""
-_EVALUATE = """\
-counts, aucs = np.zeros((2, 2)), []
-for train, test in splits:
+_SCORES_OF = """\
+
+def scores_of(model, train, test):
     fitted, inputs = clone(model), X[train]
     if len(fitted) > 1:
         inputs = fitted[:-1].fit_transform(inputs, y[train])
-    if np.ptp(inputs, axis=0).any():
-        fitted[-1].fit(inputs, y[train])
-        scores = fitted.{scoring}
-    else:  # the classifier's inputs never vary, so every case gets the majority's answer
-        scores = np.full(len(test), y[train].mean(){centring})
-    counts += confusion_matrix(y[test], scores > {threshold}, labels=[0, 1])
+    if not np.ptp(inputs, axis=0).any():  # the inputs never vary, so every case gets the majority's answer
+        return np.full(len(test), y[train].mean(){centring})
+    fitted[-1].fit(inputs, y[train])
+    return fitted.{scoring}
+"""
+_TUNE = """\
+search = GridSearchCV(model, candidates, scoring="{scorer}", cv=inner, refit=False)
+found = search.fit(X[train], y[train]).cv_results_
+means = np.nan_to_num([found[f"split{{fold}}_test_score"] for fold in range(len(inner))]).mean(axis=0)
+chosen = found["params"][np.argmax(means >= means.max() - {tie})]  # the first of equals
+print("Chose", chosen)
+model = clone(model).set_params(**chosen)"""
+_INNER_SCORES = """\
+known = np.empty(len(train))  # each training case's score, from a model that did not train on it
+for inner_train, inner_test in inner:
+    known[inner_test] = scores_of(model, train[inner_train], train[inner_test])"""
+_CALIBRATE = """\
+known, scores = {as_margins}(known, {probabilities}), {as_margins}(scores, {probabilities})
+slope, intercept = {fit_platt}(known, y[train])
+known, scores = {sigmoid}(known, slope, intercept), {sigmoid}(scores, slope, intercept)"""
+_EVALUATE = """\
+counts, aucs = np.zeros((2, 2)), []
+for train, test in splits:
+{one_split}
+    counts += confusion_matrix(y[test], scores > threshold, labels=[0, 1])
     if len(set(y[test])) == 2:
         aucs.append(roc_auc_score(y[test], scores))
 
@@ -87,10 +106,12 @@ def script(plan: Plan, combination: Combination) -> str:
     experiment, row = plan.experiment, plan.rows[combination]
     assert isinstance(row, Row)
     dataset, repeats = experiment.dataset, combination.protocol.repeats
-    writer = _Writer()
+    writer = Writer()
     writer.need("sklearn.base", "clone")
     writer.need("sklearn.metrics", "confusion_matrix", "roc_auc_score")
-    model = writer.write(_pipeline(row.fixed[0]))
+    models = [f"model = {writer.write(_pipeline(row.fixed[0]))}"]
+    if row.later:
+        models.append(_candidates(row.later[0].outer, writer))
 
     # Users' words appear only inside string literals, where they cannot run.
     loading = [f"DATASET = {dataset.label!r}", f"POSITIVE = {dataset.positive!r}  # y is 1 for this class"]
@@ -104,10 +125,12 @@ def script(plan: Plan, combination: Combination) -> str:
     splitting = _splitting(experiment, combination.protocol, writer)
 
     probabilities = catalogue.classifier(combination.classifier.name).probabilities
-    evaluation = _EVALUATE.format(
+    scoring = _SCORES_OF.format(
         scoring="predict_proba(X[test])[:, 1]" if probabilities else "decision_function(X[test])",
-        threshold=0.5 if probabilities else 0,
         centring="" if probabilities else " - 0.5",
+    )
+    evaluation = _EVALUATE.format(
+        one_split=textwrap.indent(_one_split(row, probabilities, writer), "    "),
         per_repeat=f" / {repeats}  # the mean of the repeats" if repeats > 1 else "",
     )
     blocks = [
@@ -116,13 +139,14 @@ def script(plan: Plan, combination: Combination) -> str:
         *(f"\n{source}" for source in writer.sources.values()),
         "\n".join(loading),
         splitting,
-        f"model = {model}",
+        *models,
+        scoring,
         evaluation,
     ]
     return "\n\n".join(blocks) + "\n"
 
 
-def _splitting(experiment: Experiment, protocol: Protocol, writer: "_Writer") -> str:
+def _splitting(experiment: Experiment, protocol: Protocol, writer: Writer) -> str:
     """Source that makes `splits` from `y` and `patients`, with the engine's own functions."""
     dataset, settings = experiment.dataset, experiment.settings
     if protocol.is_given:
@@ -144,6 +168,45 @@ def _splitting(experiment: Experiment, protocol: Protocol, writer: "_Writer") ->
     return "\n".join(lines)
 
 
+def _one_split(row: Row, probabilities: bool, writer: Writer) -> str:
+    """Source that gives the test cases' `scores` and their `threshold`, choosing as the engine does."""
+    settings, lines = row.settings, []
+    if row.searches:
+        drawing = f"y[train], patients[train], seed={settings.seed}, folds={INNER_FOLDS}"
+        lines.append(f"inner = {writer.name(draw_inner_folds)}({drawing})")
+    if row.later:
+        writer.need("sklearn.model_selection", "GridSearchCV")
+        lines.append(_TUNE.format(scorer=METRICS[row.later[0].metric].scorer, tie=TIE))
+    lines.append("scores = scores_of(model, train, test)")
+    if settings.adjusts_on_inner:
+        lines.append(_INNER_SCORES)
+    if settings.calibrate:
+        names = {each.__name__: writer.name(each) for each in (as_margins, sigmoid, fit_platt)}
+        lines.append(_CALIBRATE.format(probabilities=probabilities, **names))
+    if isinstance(threshold := settings.threshold, str):
+        aim = ", ".join(writer.write(each) for each in aim_of(threshold) if each)
+        threshold = f"{writer.name(pick_threshold)}(known, y[train], {aim})"
+    usual = 0.5 if probabilities or settings.calibrate else 0
+    return "\n".join([*lines, f"threshold = {usual if threshold is None else threshold}"])
+
+
+def _candidates(units: list[Unit], writer: Writer) -> str:
+    """Source for `GridSearchCV`: a grid of one for each candidate, since a larger grid would reorder them."""
+    written = [
+        {name: writer.write(step) for name, step in _pipeline(unit).arguments["steps"]} for unit in units
+    ]
+    names = [name for name in ("reduce", "classify") if name in written[0]]
+    tried = [tuple(steps[name] for name in names) for steps in written]
+    lists = [list(dict.fromkeys(column)) for column in zip(*tried, strict=True)]
+    if tried == list(product(*lists)):
+        writer.need("itertools", "product")
+        steps = bracketed("product(", [bracketed("[", each, "]") for each in lists], ")")
+    else:  # the reducer ranks with the classifier
+        steps = bracketed("[", [bracketed("(", list(each), ")") for each in tried], "]")
+    grid = f"{{name: [step] for name, step in zip({writer.write(names)}, steps)}}"
+    return f"tried = {steps}\ncandidates = [{grid} for steps in tried]"
+
+
 def _pipeline(unit: Unit) -> Call:
     stage = unit.stage
 
@@ -159,66 +222,3 @@ def _pipeline(unit: Unit) -> Call:
         steps.append(("rescale", STANDARDISE))
     steps.append(("classify", call(catalogue.classifier(unit.classifier.name), unit.classifier)))
     return Call("sklearn.pipeline.Pipeline", steps=steps)
-
-
-@dataclass
-class _Writer:
-    """Turns estimators into source, and collects the imports and our own code that it needs."""
-
-    imports: dict[str, set[str]] = field(default_factory=dict)
-    sources: dict[str, str] = field(default_factory=dict)
-
-    def need(self, module: str, *names: str) -> None:
-        self.imports.setdefault(module, set()).update(names)
-
-    def import_lines(self) -> list[str]:
-        return [
-            f"from {module} import {', '.join(sorted(names))}"
-            for module, names in sorted(self.imports.items())
-        ]
-
-    def write(self, value: Any) -> str:
-        if isinstance(value, BaseEstimator):
-            arguments = self.keywords(value.get_params(deep=False))
-            return _bracketed(f"{self.name(type(value))}(", arguments, ")")
-        if isinstance(value, Call):
-            module, _, name = value.path.rpartition(".")
-            if module.startswith("mammobench."):
-                self.name(resolve_name(value.path))
-            else:  # unimported, which keeps XGBoost out of the dashboard's process
-                self.need(module, name)
-            return _bracketed(f"{name}(", self.keywords(value.arguments), ")")
-        if isinstance(value, tuple):
-            return _bracketed("(", [self.write(each) for each in value], ")")
-        if isinstance(value, list):
-            if len(value) > 5 and isinstance(value[0], int) and (np.diff(value) == 1).all():
-                return f"list(range({value[0]}, {value[-1] + 1}))"
-            if all(isinstance(each, int | float) for each in value):
-                return repr(value)
-            return _bracketed("[", [self.write(each) for each in value], "]")
-        return f'"{value}"' if isinstance(value, str) else repr(value)
-
-    def keywords(self, arguments: dict[str, Any]) -> list[str]:
-        return [f"{name}={self.write(each)}" for name, each in arguments.items()]
-
-    def name(self, code: Any) -> str:
-        """Of a class or function. A library's is imported; ours is carried, with those that it uses."""
-        if not code.__module__.startswith("mammobench."):
-            self.need(code.__module__.partition("._")[0].lstrip("_"), code.__name__)
-        elif code.__name__ not in self.sources:
-            source, known = inspect.getsource(code), vars(inspect.getmodule(code))
-            for node in ast.walk(ast.parse(source)):
-                if isinstance(node, ast.Name) and callable(used := known.get(node.id)) and used is not code:
-                    self.name(used)
-            self.sources[code.__name__] = source
-        return code.__name__
-
-
-def _bracketed(opening: str, items: list[str], closing: str) -> str:
-    line = f"{opening}{', '.join(items)}{closing}"
-    if "\n" not in line and len(line) < _LINE - 20:  # which leaves room for the indentation around it
-        return line
-    if len(items) == 1 and opening.endswith("("):
-        return line
-    inside = "".join(f"\n{item}," for item in items).replace("\n", "\n    ")
-    return f"{opening}{inside}\n{closing}"

@@ -26,6 +26,7 @@ from mammobench.core.analysis.compare.subgroups import (
     subgroup_headline,
     subgroup_table,
 )
+from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tuning_table
 from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
 from mammobench.core.analysis.stats.calibration import CALIBRATION
 from mammobench.core.analysis.stats.metrics import METRICS, shown_with
@@ -54,6 +55,13 @@ class Subgroups:
 
 
 @dataclass(frozen=True)
+class Tuning:
+    said: Headline
+    metric: str  # in words
+    table: pd.DataFrame
+
+
+@dataclass(frozen=True)
 class Section:
     """The results of one protocol."""
 
@@ -66,6 +74,7 @@ class Section:
     clinical_figures: list[Exhibit]
     clinical_rows: list[PrintedRow]
     subgroups: Subgroups | None
+    tuning: Tuning | None
 
 
 def to_html(
@@ -124,7 +133,14 @@ def _section(
         clinical_figures(results, table),
         _probabilities(table),
         _subgroups(results, split_up, metric, by) if by and results.finished(protocol) else None,
+        _tuning(results, table),
     )
+
+
+def _tuning(results: Results, table: pd.DataFrame) -> Tuning | None:
+    if (rows := tuning_table(results, table.index)).empty:
+        return None
+    return Tuning(tuning_headline(rows), METRICS[rows["metric"].iloc[0]].label, printed(rows))
 
 
 def _subgroups(results: Results, table: pd.DataFrame, metric: str, by: Grouping) -> Subgroups:

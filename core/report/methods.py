@@ -13,12 +13,16 @@ from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 from mammobench.core.words import listed, plural, spell
 
+from . import choosing
+
 
 def paragraphs(results: Results, metric: str, origin: Mapping[str, Any]) -> list[str]:
     ran = [outcome.combination for outcome in results.finished()]
     parts = (
         [*_data(results.cohort), *validation(results)],
-        [*_preprocessing(results, ran), *_models(results.cohort, ran)] if ran else [],
+        [*_preprocessing(results, ran), *_models(results.cohort, ran), *choosing.sentences(results)]
+        if ran
+        else [],
         [*_statistics(results, metric), *_software(results, origin)],
     )
     return [" ".join(sentences) for sentences in parts if sentences]
@@ -100,14 +104,7 @@ def _models(cohort: Cohort, ran: list[Combination]) -> list[str]:
         inputs = "pixels" if cohort.kind == "images" else "features"
         how = "used as they were, or reduced" if len(reducers) < len(entries) else "reduced"
         sentences.insert(0, f"The {inputs} were {how} by {listed(reducers, 'or')}.")
-    kinds = {catalogue.classifier(each.classifier.name).probabilities for each in ran}
-    cuts = ["its predicted probability exceeded 0.5"] * (True in kinds)
-    cuts += ["its support-vector margin exceeded 0"] * (False in kinds)
-    return [
-        *sentences,
-        "Parameters were fixed, with no nested tuning; each combination of values is reported separately.",
-        f"A case was called positive when {listed(cuts, 'or')}.",
-    ]
+    return sentences
 
 
 def _with_parameters(choices: Iterable[Choice], details: list[str]) -> str:

@@ -191,3 +191,24 @@ def _screening() -> Shown:
     )
     chart = thousand_women(table).update_layout(height=plots.HEIGHT)
     return Shown(prevalence.in_words(screening), chart, table, caption)
+
+
+@lesson(
+    title="Tuning on the test folds",
+    question="If you try enough settings, will one of them work?",
+    terms="**Tuning** tries several settings and keeps the best. **Nested** tuning judges them on **inner "
+    f"folds** of each training part, and only then tests the winner.\n\n{_terms('accuracy')}",
+    takeaway="Choosing settings is part of training. Choose on inner folds, and test the choice once.",
+    in_class="Start at one setting, where both ways agree. Move right, and ask which score the class "
+    "would get on new patients.",
+)
+def _tuning() -> Shown:
+    help_ = "The more you try, the luckier the luckiest of them is."
+    settings = st.sidebar.select_slider(
+        "Settings to choose from", leaks.SETTINGS, key=keys.SETTINGS_TRIED, help=help_, **keys.KEPT
+    )
+    table, said = leaks.tuning(settings)
+    caption = (
+        f"Each dot is one of {leaks.TUNING_DRAWS} tables of fresh random numbers, and each bar their mean."
+    )
+    return Shown(said, plots.wrong_and_right(table), table, caption)

@@ -11,6 +11,7 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.pages.widgets import keys
+from mammobench.pages.widgets.choosing import tuned_by_metric
 from mammobench.pages.widgets.live import Request
 from mammobench.pages.widgets.sidebar import begin_sizes, choose_details, choose_methods
 
@@ -36,11 +37,12 @@ def choose_sweep(dataset: Dataset) -> Sweep:
             methods = _one_method(dataset, methods, axes)
     scheme, sliders = begin_sizes(dataset, [axis.name for axis in axes])
     decided = [name for axis in axes for name in axis.decides]
-    settings = choose_details(dataset, Settings.of(**methods, **scheme), decided)
+    can_tune = not any(axis.params or axis.name == "features" for axis in axes)
+    settings = choose_details(dataset, Settings.of(**methods, **scheme), decided, can_tune)
     for axis, chosen in zip(axes, values, strict=True):
         own = [name for name in axis.params if name.split(".")[0] in settings.methods]
         settings = replace(axis, params=tuple(own)).apply(settings, chosen)
-    return Sweep(Request(dataset, sliders(settings)), axes)
+    return Sweep(Request(dataset, tuned_by_metric(sliders(settings), keys.SWEEP_METRIC)), axes)
 
 
 def _choose_axes(dataset: Dataset, methods: list[str]) -> tuple[Axis, ...]:

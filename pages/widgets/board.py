@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from mammobench.core.analysis.compare import names
-from mammobench.core.analysis.compare.leaderboard import leaderboard, remarks
+from mammobench.core.analysis.compare.leaderboard import leaderboard, ranked_by, remarks
 from mammobench.core.analysis.compare.sweep import Axis, sweep_table
-from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, MEASURES, METRICS
+from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, MEASURES, METRICS, ranking_metric
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.core.words import some
@@ -31,8 +31,9 @@ def swept(results: Results, axes: tuple[Axis, ...]) -> pd.DataFrame:
     return sweep_table(results, axes)
 
 
-def choose_metric(usual: str, key: str = keys.METRIC, offered: Sequence[str] = tuple(METRICS)) -> str:
-    """Buttons for the headline metrics, and a menu of the rest. Until one is chosen, it follows `usual`."""
+def choose_metric(results: Results, key: str = keys.METRIC, offered: Sequence[str] = tuple(METRICS)) -> str:
+    """Buttons for the headline metrics, and a menu of the rest. Until one is chosen, it is the usual."""
+    usual = ranked_by(results) if results.origin else ranking_metric(None, results.cohort.truth)
     state, menu = st.session_state, f"more {key}"
     last_usual, state[f"usual {key}"] = state.get(f"usual {key}", usual), usual
     if usual != last_usual and state.get(key) == last_usual:
@@ -60,6 +61,13 @@ def choose_metric(usual: str, key: str = keys.METRIC, offered: Sequence[str] = t
                 on_click=lambda: state.update({key: state[menu]}),
             )
     return metric
+
+
+def asked_metric(key: str) -> str | None:
+    """What `choose_metric` will give, or None for the usual one. Tuning needs it before that is drawn."""
+    named = {_label(name): name for name in METRICS}
+    asked = st.session_state.get(key) or named.get(st.query_params.get(key, ""))
+    return None if asked == st.session_state.get(f"usual {key}") else asked
 
 
 def _label(metric: str) -> str:

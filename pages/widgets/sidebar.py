@@ -15,6 +15,7 @@ from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import USUAL_COUNT
 
 from . import address, keys
+from .choosing import choose_choosing, tuned_by_metric
 from .live import Request
 from .parameters import choose_parameters, control
 from .second_file import offer_second_file, with_second_file
@@ -48,7 +49,7 @@ def begin_request() -> Callable[[], Request]:
         scheme, sliders = begin_sizes(source, ())
         settings = choose_details(source, Settings.of(**scheme, **choose_methods(source)))
         offer_second_file(source)
-    return lambda: Request(source, sliders(settings))
+    return lambda: Request(source, tuned_by_metric(sliders(settings)))
 
 
 def _prefix(dataset: Dataset) -> str:
@@ -172,17 +173,23 @@ def _feature_count(dataset: Dataset, settings: Settings) -> list[int]:
     )
     help_ += " None of the chosen reducers takes a count, so this is off." * (not is_used)
     how = _slider(_prefix(dataset) + keys.FEATURES, help_)
+    if settings.tune and is_used:
+        st.caption("**Features** are chosen by tuning.", help=OPTIONS["features"].help)
+        return []
     count = st.select_slider("Features", options, start, disabled=not is_used, **how)
     return [] if count == OWN_COUNT else [int(count)]
 
 
-def choose_details(dataset: Dataset, chosen: Settings, decided: Collection[str] = ()) -> Settings:
+def choose_details(
+    dataset: Dataset, chosen: Settings, decided: Collection[str] = (), can_tune: bool = True
+) -> Settings:
     """Adds what few people change: the methods' parameters, and every setting with no control of its own.
 
     The parameters that a sweep has `decided` get no control.
     """
     with st.expander("Parameters"):
         params = choose_parameters(chosen.methods, dataset.kind, decided)
+    chosen = chosen.but(**choose_choosing(can_tune))
     with st.expander("Repeats and preprocessing"):
         offered = [
             each for each in Settings.options().values() if not each.bespoke and each.offered(dataset, chosen)

@@ -77,6 +77,14 @@ def test_results_equal_the_local_ones_and_data_is_sent_once(cluster, run_here):
     assert len(manager.store.results) == 5 * (2 + 3 * 2 * 2 + 1) + 2 * 2
 
 
+def test_a_tuned_run_chooses_as_it_does_locally(cluster, run_here):
+    settings = {"reducers": "pca", "classifiers": "logistic", "features": [1, 4], "folds": 2}
+    settings |= {"tune": True, "calibrate": True, "params": {"logistic.C": [0.001, 10]}}
+    there, here = on(cluster[0], wbc(), **settings), run_here(wbc(), **settings)
+    assert all_scores(there) == all_scores(here)
+    assert [fit.chosen for fit in there.outcomes[0].fits] == [fit.chosen for fit in here.outcomes[0].fits]
+
+
 def test_networks_go_to_the_worker_with_a_gpu(cluster, monkeypatch):
     manager, _ = cluster
     monkeypatch.setattr(manager.pool, "hardware", lambda device: Hardware("cuda", "bfloat16", 1))

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.metrics import get_scorer_names
 from sklearn.naive_bayes import GaussianNB
 
 from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.data.wisconsin import wbc, wdbc
@@ -117,6 +119,29 @@ def test_the_built_in_tables_and_unscaled_data(check, users_table):
     check(wbc(), reducers="pca", classifiers="lda", folds=2, params={"pca.variance": 0.9})
     check(wdbc(), reducers="none", classifiers="lda", bootstrap=True, repeats=2)
     check(replace(users_table, groups=None), reducers="nmf", classifiers="lda", folds=2, scale=False)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"tune": True, "calibrate": True, "threshold": "sensitivity:0.9", "metric": "auc", "folds": 2},
+        {"tune": True, "threshold": "balanced", "bootstrap": True, "repeats": 1, "groups": False},
+        {"calibrate": True, "threshold": 0.3, "test_size": 0.4, "missing": "drop"},
+    ],
+)
+def test_tuning_calibration_and_thresholds(check, users_table, settings):
+    lists = {"svm-rbf.C": [10, 0.1], "lda.shrinkage": [0, 0.9]} if "tune" in settings else {}
+    check(users_table, reducers="pca", classifiers=["svm-rbf", "lda"], features=2, params=lists, **settings)
+
+
+def test_a_tuned_classifier_ranks_for_rfe(check, users_table):
+    params = {"rfe.ranker": "classifier", "linear-svc.C": [0.001, 10]}
+    rest = {"tune": True, "threshold": "specificity:0.8", "test_size": 0.3, "metric": "f1"}
+    check(users_table, reducers="rfe", classifiers="linear-svc", features=[5, 6], params=params, **rest)
+
+
+def test_every_metric_that_can_tune_has_its_scorer():
+    assert {metric.scorer for metric in METRICS.values() if not metric.one_sided} <= {*get_scorer_names()}
 
 
 def test_it_runs_alone_and_prints_the_leaderboards_counts(run_here, tmp_path):

@@ -45,9 +45,20 @@ def test_splitting_images_inflates_the_score(open_page):
     assert len({bar["x"][0] for bar in bars(page.settle())}) == 1
 
 
+def test_tuning_on_the_test_folds_makes_noise_look_predictive(open_page):
+    page = open_page("lessons", lesson="7: Tuning on the test folds")
+    assert len({bar["x"][0] for bar in bars(page)}) == 1
+    page.app.select_slider(key="settings_tried").set_value(100)
+    wrong, right = (bar["x"][0] for bar in bars(page.settle()))
+    assert wrong > 0.6
+    assert right == pytest.approx(0.5, abs=0.04)
+    assert page.answer.endswith(f"the best of 100 settings scores {wrong:.0%}; nested tuning, {right:.0%}.")
+
+
 def test_the_wrong_procedures_store_nothing(empty_cache):
     leaks.noise.__wrapped__(30)
     leaks.shared_patients.__wrapped__(2)
+    leaks.tuning.__wrapped__(3)
     store = open_store(empty_cache)
     assert len(store.results) == len(store.scratch) == 0
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mammobench.core.analysis.stats.metric_kinds import split_counts
 from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.engine.combinations import assignments
 from mammobench.core.engine.results import Results
 
 from .gather import gather
@@ -30,6 +31,10 @@ def split_table(results: Results) -> pd.DataFrame:
         columns |= {name: count[0] for name, count in split_counts(held_out)._asdict().items()}
         columns |= {"n_inputs": [fit.n_inputs for fit in outcome.fits]}
         columns |= {"fit_seconds": [fit.seconds for fit in outcome.fits]} | _about(results)
+        columns |= {
+            "threshold": outcome.thresholds,
+            "chosen": [assignments(fit.chosen) for fit in outcome.fits],
+        }
         frames.append(pd.DataFrame(columns))
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*NAMING, "split"])
 

@@ -1,6 +1,7 @@
 """What tuning chose in each split, and what it gained."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -31,11 +32,11 @@ def tuned_by(results: Results, outcome: Outcome) -> str:
     return tuning_metric(results.settings.metric, entry.probabilities)
 
 
-def tuning_table(results: Results) -> pd.DataFrame:
-    """Each tuned row beside its untuned self. The index gives its place in `results.outcomes`."""
-    tuned = {
-        place: each for place, each in enumerate(results.outcomes) if each.fits and each.combination.space
-    }
+def tuning_table(results: Results, places: Iterable[int] | None = None) -> pd.DataFrame:
+    """Each tuned row beside its untuned self. `places` in the results pick and order them, and index it."""
+    every = dict(enumerate(results.outcomes))
+    asked = {place: every[place] for place in (every if places is None else places) if place in every}
+    tuned = {place: each for place, each in asked.items() if each.fits and each.combination.space}
     used = {tuned_by(results, each) for each in tuned.values()}
     # The untuned fits have no calibration and the usual threshold, and neither of those moves the AUC.
     metric = "auc" if results.settings.adjusts or len(used) != 1 else used.pop()

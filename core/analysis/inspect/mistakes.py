@@ -26,17 +26,17 @@ def _per_case(held_out: HeldOut, values: np.ndarray, n_cases: int) -> np.ndarray
 
 @remembered
 def methods_wrong(results: Results, protocol: Protocol) -> np.ndarray:
-    """For each case, how many finished methods get it wrong at their usual thresholds."""
+    """For each case, how many finished methods get it wrong at the leaderboard's thresholds."""
     return gather(results, protocol, results.finished(protocol)).wrong_cases(len(results.cohort)).sum(axis=0)
 
 
-def mistakes(subject: Subject, threshold: float, kind: Kind) -> pd.DataFrame:
+def mistakes(subject: Subject, threshold: float | None, kind: Kind) -> pd.DataFrame:
     """The worst first. The index gives each case's place in the dataset."""
     cohort, protocol = subject.cohort, subject.combination.protocol
     wrong = subject.at(threshold).wrong_cases(len(cohort))[0]
     score = _per_case(subject.held_out, subject.scores, len(cohort))
     others, n_methods = methods_wrong(subject.results, protocol), len(subject.results.finished(protocol))
-    rightness = np.where(cohort.truth, score - threshold, threshold - score)
+    rightness = np.where(cohort.truth, 1, -1) * (score - subject.marked(threshold))
     if kind == "hard":
         cases = np.flatnonzero(2 * others > n_methods)
         cases = cases[np.lexsort((rightness[cases], -others[cases]))]

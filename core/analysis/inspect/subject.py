@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median_low
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Outcome, Results
-from mammobench.core.methods import catalogue
 
 STEPS = 100  # of the threshold, across its range
 MARGIN_STEPS = 500  # of the slider, on each side of zero
@@ -44,7 +44,7 @@ class Subject:
 
     @property
     def gives_probabilities(self) -> bool:
-        return catalogue.classifier(self.combination.classifier.name).probabilities
+        return self.outcome.probabilities
 
     @property
     def usual_threshold(self) -> float:
@@ -66,9 +66,17 @@ class Subject:
         """Of the slider. Margins can span tens, yet most decisions change within one of zero."""
         return 1 / STEPS if self.gives_probabilities else float(self.thresholds[-1]) / MARGIN_STEPS
 
-    def at(self, threshold: float) -> HeldOut:
-        """A case is flagged when its score is above the threshold, as in the engine."""
+    def at(self, threshold: float | None) -> HeldOut:
+        """A case is flagged when its score is above the threshold or, with None, above its split's own."""
+        if threshold is None:
+            return self.held_out
         return replace(self.held_out, predicted=self.held_out.scores > threshold)
+
+    def marked(self, threshold: float | None) -> float:
+        """Where a chart draws it. The splits' own thresholds are drawn as their median."""
+        if threshold is None:
+            return max(median_low(self.outcome.thresholds), float(self.thresholds[0]))
+        return threshold
 
     @property
     def about(self) -> dict[str, str]:

@@ -21,8 +21,8 @@ def measured(held_out: HeldOut) -> pd.Series:
 
 
 @remembered
-def operating_point(subject: Subject, threshold: float) -> pd.Series:
-    return pd.concat([pd.Series({"threshold": threshold}), measured(subject.at(threshold))])
+def operating_point(subject: Subject, threshold: float | None) -> pd.Series:
+    return pd.concat([pd.Series({"threshold": subject.marked(threshold)}), measured(subject.at(threshold))])
 
 
 def rates_in_words(point: pd.Series) -> str:

@@ -1,4 +1,4 @@
-"""Two leaks, each beside the right way. These fit in the calling process, and nothing is ever stored."""
+"""Three leaks, each beside the right way. These fit in the calling process, and nothing is ever stored."""
 
 from typing import Any
 
@@ -7,13 +7,14 @@ import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.engine.settings import DEFAULT_FOLDS
-from mammobench.core.engine.splits import Protocol, make_splits
+from mammobench.core.engine.splits import INNER_FOLDS, Protocol, draw_folds, draw_inner_folds, make_splits
 from mammobench.core.memory import remembered
 from mammobench.core.words import plural
 
 CASES, KEPT, DRAWS = 100, 10, 5
 NOISE_FEATURES = (10, 30, 100, 300, 1000, 3000, 10_000)
 PATIENTS, MOST_VIEWS, SHUFFLES = 60, 4, 5
+SETTINGS, TUNING_DRAWS, COLUMNS, COLUMNS_USED = (1, 3, 10, 30, 100), 10, 30, 3
 
 
 def _accuracy(model: Any, features: np.ndarray, truth: np.ndarray, patients: np.ndarray, seed: int) -> float:
@@ -99,4 +100,51 @@ def shared_patients(views: int) -> tuple[pd.DataFrame, Headline]:
         answer,
         f"{PATIENTS} synthetic patients, half with a malignant mass, give {plural(views, 'image')} each. "
         "Each test image gets the diagnosis of the most similar training image, on five folds.",
+    )
+
+
+@remembered
+def _tuning_noise(draw: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each setting's accuracy on each test fold, and on the inner folds of that fold's training part."""
+    random, truth, cases = np.random.default_rng(draw), np.arange(CASES) % 2, np.arange(CASES)
+    numbers, most = random.standard_normal((COLUMNS, CASES)), SETTINGS[-1]
+    used = numbers[[random.choice(COLUMNS, COLUMNS_USED, replace=False) for _ in range(most)]]
+    distances = np.square(used[..., None] - used[..., None, :]).sum(axis=1)
+    neighbours = random.choice([1, 3, 5, 7, 9], most)
+
+    # kNN for every setting at once: scikit-learn would take a minute over these 30,000 fits.
+    def accuracy(train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        votes = truth[train][distances[:, test[:, None], train].argsort()].cumsum(axis=2)
+        calls = 2 * votes[np.arange(most), :, neighbours - 1] > neighbours[:, None]
+        return (calls == truth[test]).mean(axis=1)
+
+    tested, inner = [], []
+    for train, test in draw_folds(truth, cases, draw, DEFAULT_FOLDS, 1):
+        folds = draw_inner_folds(truth[train], train, draw, INNER_FOLDS)
+        tested.append(accuracy(train, test))
+        inner.append(np.mean([accuracy(train[learn], train[judge]) for learn, judge in folds], axis=0))
+    return np.array(tested), np.array(inner)
+
+
+@remembered
+def tuning(settings: int) -> tuple[pd.DataFrame, Headline]:
+    """The accuracy on each of several tables of random numbers, tuned on the test folds and on inner ones."""
+    rows = []
+    for draw in range(TUNING_DRAWS):
+        tested, inner = (each[:, :settings] for each in _tuning_noise(draw))
+        rows.append(
+            ("Tune on the test folds", draw, tested.mean(axis=0).max())
+        )  # wrong: it picks the luckiest
+        rows.append(("Tune on inner folds", draw, tested[np.arange(len(inner)), inner.argmax(axis=1)].mean()))
+    table, wrong, right = _tabled(rows)
+    if settings == 1:
+        answer = f"With one setting there is nothing to choose, and both ways score {right:.0%}."
+    else:
+        answer = (
+            f"On pure noise, the best of {settings} settings scores {wrong:.0%}; nested tuning, {right:.0%}."
+        )
+    return table, Headline(
+        answer,
+        f"{CASES} cases get {COLUMNS} random numbers each, and half are called diseased. A setting says "
+        f"which {COLUMNS_USED} of them kNN sees, and how many neighbours vote. It is tested on five folds.",
     )

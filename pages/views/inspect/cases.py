@@ -23,7 +23,7 @@ KINDS: dict[str, Kind] = {
 ROIS_A_PAGE = 20
 
 
-def show_mistakes(subject: Subject, threshold: float) -> None:
+def show_mistakes(subject: Subject, threshold: float | None) -> None:
     top, n_methods = st.container(), len(subject.results.finished(subject.combination.protocol))
     chosen = st.segmented_control(
         "Cases",
@@ -43,7 +43,7 @@ def show_mistakes(subject: Subject, threshold: float) -> None:
         say(
             _in_words(subject, table, kind, n_methods),
             "A case tested several times counts as wrong if it was wrong at least half of them. "
-            "The other methods are judged at their usual thresholds.",
+            "The other methods are judged at the leaderboard's thresholds.",
         )
     if table.empty:
         return

@@ -46,16 +46,24 @@ def _subject(results: Results, place: int, label: str) -> Subject:
     return Subject(results, results.outcomes[place], label)
 
 
-def choose_threshold(subject: Subject) -> float:
+def choose_threshold(subject: Subject) -> float | None:
+    """None stands for the thresholds of the leaderboard, where the sidebar has set or aimed them."""
+    if subject.results.settings.threshold is not None:
+        help_ = "Turn this off to try other thresholds, the same one in every split."
+        if st.toggle(
+            "Use the leaderboard's threshold", True, key=keys.OWN_THRESHOLD, help=help_, **keys.KEPT
+        ):
+            st.caption(_own_thresholds(subject))
+            return None
     stops, positive = subject.thresholds.tolist(), show.plain(subject.cohort.positive)
     if subject.gives_probabilities:
         key, label = keys.THRESHOLD, f"Threshold: flag a case when its probability of {positive} is above"
-        help_ = "The leaderboard uses 0.5."
+        help_ = "The usual threshold is 0.5."
     else:
         key, label = keys.MARGIN, f"Threshold: flag a case as {positive} when its margin is above"
         help_ = (
             "A margin says how far a case lies from the boundary of its own split's model. "
-            "The leaderboard uses 0, and this moves every split by the same amount from there."
+            "The usual threshold is 0, and this moves every split by the same amount from there."
         )
     help_ += (
         " Lower finds more of the disease, with more false alarms. A threshold chosen by looking at these "
@@ -73,3 +81,12 @@ def choose_threshold(subject: Subject) -> float:
         **keys.KEPT,
     )
     return round(value, 9)  # a score of exactly 0.6 must not fall on either side by the browser's rounding
+
+
+def _own_thresholds(subject: Subject) -> str:
+    low, high = (f"{end(subject.outcome.thresholds):.3g}".replace("-", "−") for end in (min, max))
+    if low == high:
+        return f"A case is flagged when its score is above {low}."
+    return (
+        f"Each split chose its own on its training cases, from {low} to {high}. The charts mark their median."
+    )

@@ -159,9 +159,9 @@ def show_script(request: Request, subject: Subject) -> None:
     say(
         Headline(
             "This script gives the leaderboard's numbers without mammobench.",
-            f"{where} It uses the usual threshold, {subject.usual_threshold:g}.",
+            f"{where} It uses the leaderboard's threshold, wherever the slider stands.",
         ),
-        "It draws the same splits, and fits every step on the training part only. "
+        "It draws the same splits, and fits and chooses on the training part only. "
         "Other versions of the libraries can move the last digits.",
     )
     with st.container(horizontal=True):

@@ -1,0 +1,71 @@
+"""What the methods section says of tuning, calibration and the threshold."""
+
+from collections import defaultdict
+
+from mammobench.core.analysis.compare.tuning import tuned_by
+from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.engine.experiment import COUNT
+from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.engine.settings import aim_of
+from mammobench.core.engine.splits import INNER_FOLDS
+from mammobench.core.methods import catalogue
+from mammobench.core.words import listed, spell
+
+
+def sentences(results: Results) -> list[str]:
+    settings, finished = results.settings, results.finished()
+    tuned = [outcome for outcome in finished if outcome.combination.space]
+    said = []
+    if tuned or settings.adjusts_on_inner:
+        cohort = results.cohort
+        apart = cohort.has_repeated_patients and (settings.groups or cohort.has_own_split)
+        said.append(
+            f"Each training part was split again into {INNER_FOLDS} stratified inner folds (fewer if a class "
+            f"was too small){', with each patient in one fold' * apart}. No choice used the test cases."
+        )
+    if tuned:
+        said += _tuning(results, tuned)
+    else:
+        said.append(
+            "Parameters were fixed, with no nested tuning; each combination of values is reported separately."
+        )
+    if settings.calibrate:
+        said.append(
+            "Scores were calibrated by Platt scaling: a logistic curve of the margin or the log-odds, "
+            "fitted to the inner held-out scores."
+        )
+    return [*said, f"A case was called positive when {_threshold(results, finished)}."]
+
+
+def _tuning(results: Results, tuned: list[Outcome]) -> list[str]:
+    by = listed(
+        dict.fromkeys(METRICS[tuned_by(results, each)].in_sentence for each in tuned), "or, for margins,"
+    )
+    spaces: dict[str, dict[str, None]] = defaultdict(dict)
+    for combination in (outcome.combination for outcome in tuned):
+        reducer = catalogue.reducer(combination.reducer.name)
+        for name, values in combination.space:
+            owner, _, short = (f"{reducer.name}.{reducer.counted}" if name == COUNT else name).partition(".")
+            tried = f"{short.replace('_', ' ')} = {listed(map(spell, values), 'or')}"
+            spaces[catalogue.method(owner).label][tried] = None
+    covered = listed(f"{label} ({'; '.join(lists)})" for label, lists in spaces.items())
+    return [
+        f"Parameters were tuned by a nested grid search: the candidate with the best mean {by} over the "
+        "inner folds, or the first listed among equals, was refitted on the whole training part.",
+        f"The search covered {covered}.",
+    ]
+
+
+def _threshold(results: Results, finished: list[Outcome]) -> str:
+    threshold = results.settings.threshold
+    if isinstance(threshold, str):
+        aim, target = aim_of(threshold)
+        goal = (
+            f"reach a {aim} of {100 * target:g}%" if target else "maximise balanced accuracy (Youden's index)"
+        )
+        return f"its score exceeded a threshold chosen in each split to {goal} on the inner held-out scores"
+    kinds = {outcome.probabilities for outcome in finished}
+    cuts = [f"its predicted probability exceeded {spell(0.5 if threshold is None else threshold)}"] * (
+        True in kinds
+    )
+    return listed(cuts + ["its support-vector margin exceeded 0"] * (False in kinds), "or")
