@@ -41,7 +41,7 @@ def fit_platt(margins: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return float(weights[0] / spread), float(weights[1] - weights[0] * centre / spread)
 
 
-def pick_threshold(scores: np.ndarray, y: np.ndarray, aim: str, target: float | None = None) -> float:
+def pick_threshold(scores: np.ndarray, y: np.ndarray, aim: str, target: float = 0) -> float:
     """The score above which to flag. It lies halfway between two of these scores, if it parts any."""
     distinct = np.unique(scores)
     cuts = np.concatenate([[-np.inf], (distinct[:-1] + distinct[1:]) / 2, distinct[-1:]])

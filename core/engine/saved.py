@@ -194,7 +194,7 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
     cohort = Cohort(**about, truth=truth, groups=arrays.get("groups"), copies=arrays.get("copies"))
     protocols = [Protocol(**facts) for facts in manifest["protocols"]]
     splits = {
-        protocol: tuple(Split(**part) for part in parts[f"splits{number}"])
+        protocol: tuple(Split(part["train"], part["test"]) for part in parts[f"splits{number}"])
         for number, protocol in enumerate(protocols)
     }
     outcomes = []

@@ -47,10 +47,10 @@ class Threshold(Option):
         return InputError(f"`{self.name}=` must be {self.allowed}, not {value!r}.")
 
 
-def aim_of(threshold: str) -> tuple[str, float | None]:
-    """Such as ("sensitivity", 0.95) or ("balanced", None)."""
+def aim_of(threshold: str) -> tuple[str, float]:
+    """Such as ("sensitivity", 0.95) or ("balanced", 0)."""
     aim, _, target = threshold.partition(":")
-    return aim, float(target) if target else None
+    return aim, float(target or 0)
 
 
 @dataclass(frozen=True, kw_only=True)
