@@ -100,6 +100,8 @@ def _default_lists(experiment: Experiment, names: tuple[str, str]) -> Lists:
     for short, value in reducer.classifier_defaults.get(classifier.name, {}).items():
         if (values := found.get(name := f"{classifier.name}.{short}")) and value not in values:
             found[name] = value, *values
+    if COUNT in experiment.lists:  # which a default share of the variance must not take the place of
+        found.pop(f"{reducer.name}.{reducer.replaces_count}", None)
     if COUNT in found:
         most = experiment.most_features(reducer)
         found[COUNT] = tuple(dict.fromkeys(min(int(count), most) for count in found[COUNT]))

@@ -176,6 +176,8 @@ def test_a_list_replaces_its_methods_space_and_a_single_value_stays_fixed():
     _, space = space_of(dataset, "pca", "svm-rbf", features=[3, 1], params={"svm-rbf.C": [7, 2]})
     assert space == {"features": (3, 1), "svm-rbf.C": (7, 2)}
     assert "features" not in space_of(dataset, "pca", "lda", params={"pca.variance": 0.9})[1]
+    row, space = space_of(phantoms(15).dataset(), "pca", "logistic", features=3)
+    assert (row.n_features, list(space)) == (3, ["logistic.C"])
 
 
 def test_values_that_the_inner_folds_are_too_small_for(run_here):
