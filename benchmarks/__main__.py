@@ -16,6 +16,7 @@ runs = {
     name: [] for name in ("features", "growth", "grid", "page", "classroom", "images", "networks", "tables")
 }
 if args.data:
+    runs["copies"] = [args.data / "cbis-masses", args.data / "ddsm-lowres"]
     runs |= {"images": [args.data / "cbis-masses", args.data / "ddsm-lowres"], "mammography": [args.data]}
 if args.peers:
     runs["peers"] = [args.peers]

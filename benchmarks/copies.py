@@ -2,24 +2,27 @@
 
     python -m benchmarks.copies [FOLDER ...]
 
-The ROI folders are grown to size with flips and turns, so most images have a copy. Needs about a minute.
+The ROI folders are grown to size with flips and turns, so most images have a copy. Times are processor
+time, on one thread. Needs about a minute.
 """
 
 import sys
+import time
 from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from benchmarks.images import SIZE, grown
-from benchmarks.timing import empty_cache, seconds
+from benchmarks.timing import empty_cache
 from mammobench.core import api
 from mammobench.core.data.rois import copies
 from mammobench.core.data.rois.sets import import_rois
 
 
 def main(folders):
-    with empty_cache() as cache:
+    with empty_cache() as cache, threadpool_limits(1):
         data = grown([api.load(folder) for folder in folders], SIZE, cache / "grown.npy")
         rows = ["file,label,patient"]
         (folder := cache / "rois").mkdir()
@@ -29,10 +32,12 @@ def main(folders):
         (folder / "labels.csv").write_text("\n".join(rows))
 
         def imported(name):
-            return seconds(lambda: import_rois(folder, name).dataset())
+            start = time.process_time()
+            import_rois(folder, name).dataset()
+            return time.process_time() - start
 
         without, with_ = [], []
-        for turn in range(3):
+        for turn in range(2):
             with patch.object(copies, "find_copies", lambda images: np.arange(SIZE)):
                 without.append(imported(f"without{turn}"))
             with_.append(imported(f"with{turn}"))

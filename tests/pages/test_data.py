@@ -105,6 +105,19 @@ def test_rois_are_previewed_and_a_replaced_draft_is_deleted(open_page, empty_cac
     assert not list(empty_cache.rglob("*.npy"))
 
 
+def test_the_source_of_the_patients_is_proposed_and_can_be_changed(open_page):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for grey in range(8):
+            with archive.open(
+                f"{('benign', 'cancer')[grey // 4]}/patient{grey // 2}_{grey}.png", "w"
+            ) as file:
+                Image.new("L", (8, 8), grey).save(file, "png")
+    page = upload(open_page, "study.zip", packed.getvalue(), "A ZIP of ROIs")
+    assert page.answer == "study.zip holds 8 ROIs of 4 patients, and is ready to compare."
+    widget(page, "selectbox", "Patient column").set_value("none")
+    assert page.settle().answer == "study.zip holds 8 ROIs, and is ready to compare."
+
+
 def test_an_upload_is_listed_only_for_its_browser(open_page):
     def listed(visitor, **query):
         return [

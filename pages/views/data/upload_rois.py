@@ -11,7 +11,6 @@ from mammobench.core.data.checks import run_checks
 from mammobench.core.data.rois import patients
 from mammobench.core.data.rois.masks import NOT_A_CASE
 from mammobench.core.data.rois.stored import TASKS, RoiSet, describe
-from mammobench.core.memory import remembered
 from mammobench.core.words import plural, some
 from mammobench.pages.widgets import keys
 from mammobench.pages.widgets.gallery import show_pictures
@@ -65,19 +64,19 @@ def _with_chosen_patients(rois: RoiSet, token: str) -> RoiSet | None:
     """None until a source is chosen, where the likeliest has gaps."""
     labels = _sources(rois)
     group = st.selectbox(
-        "Patient ids",
+        "Patient column",  # as messages call `group=`
         labels,
         None if rois.group is None else list(labels).index(rois.group),
         labels.__getitem__,
         key=f"{keys.DRAFT_PREFIX}{token} patients",
         placeholder="Choose where the ids are",
-        help="Images with the same id stay on one side of every split. So do copies, whatever you choose.",
+        help="Where the ids are: a column, a DICOM tag or a part of the path. Images with the same id stay "
+        "on one side of every split, and so do copies.",
         width=560,
     )
     return None if group is None else rois if group == rois.group else rois.regrouped(group)
 
 
-@remembered
 def _sources(rois: RoiSet) -> dict[str, str]:
     clues, labels = rois.clues, {}
     for group, ids in clues.choices(rois.group).items():
