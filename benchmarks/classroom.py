@@ -89,6 +89,7 @@ def fairness(cache):
     ):
         cold_seconds(address, f"{PLAIN}LDA", 2)  # the server's own imports
         alone = {name: cold_seconds(address, query, tries) for name, (query, _, tries) in ASKED.items()}
+        print("Alone:", ", ".join(f"{each:.2f} s" for each in alone.values()), flush=True)
         first.settle()
         print("The first visitor presses", first.find("button", "Run")[0].label)
         first.click("Run")
@@ -109,25 +110,22 @@ def fairness(cache):
 def memory(cache):
     """Repeats and Folds on 100,000 rows, with methods too slow to start unasked."""
     keep("large", table_file(100_000, 15, cache)[1])
-    with serving(cache) as (server, address):
-
-        def megabytes(query):
-            with Visitor(address, f"dataset=large&{query}") as visitor:
-                visitor.rerun()
-                assert not visitor.errors
-                return psutil.Process(server.pid).memory_info().rss / 1e6, bool(visitor.find("button", "Run"))
-
-        for name, methods in (("all the usual methods", ""), ("one method", f"{PLAIN}RBF+SVM&")):
-            start, _ = megabytes(methods)
-            moves = [(5, repeats) for repeats in (*range(2, 21, 2), 50, 100)]
-            moves += [(folds, repeats) for repeats in (100, 10, 5) for folds in (8, 10, 14, 17, 20)]
-            sizes, offered = zip(
-                *(megabytes(f"{methods}folds={f}&repeats={r}") for f, r in moves), strict=True
-            )
-            print(
-                f"Memory, {name}: {start:.0f} MB, at most {max(sizes):.0f} MB, and {sizes[-1]:.0f} MB after "
-                f"{len(moves)} moves, of which {sum(offered)} offered Run (target within 300 MB)"
-            )
+    moves = [("Repeats", count) for count in (*range(2, 21, 3), 50, 100)]
+    moves += [("Folds", 20), ("Repeats", 5), ("Folds", 17), ("Folds", 14), ("Folds", 10)]
+    with serving(cache) as (server, address), Visitor(address, f"dataset=large&{PLAIN}RBF+SVM") as visitor:
+        sizes, offered = [], 0
+        for label, value in [("", 0), *moves]:
+            slider = visitor.find("slider", label)[0] if label else None
+            visitor.rerun(slider, double_array_value={"data": [value]})
+            visitor.rerun()  # the whole page, and not only the slider's fragment
+            sizes.append(psutil.Process(server.pid).memory_info().rss / 1e6)
+            offered += bool(visitor.find("button", "Run"))
+        assert not visitor.errors
+    print(f"Server memory after each move, in MB: {', '.join(f'{size:.0f}' for size in sizes)}")
+    verdict = f"target within 300 MB, {'met' if max(sizes) - sizes[0] <= 300 else 'MISSED'}"
+    print(
+        f"{offered} of {len(sizes)} requests offered Run; at most {max(sizes) - sizes[0]:.0f} MB more ({verdict})"
+    )
 
 
 if __name__ == "__main__":

@@ -3,8 +3,10 @@
 It lies below the rest of the core, so that any function can be `@remembered`. Nothing else keeps users' data.
 """
 
+import ctypes
 import os
 import pickle
+import platform
 import sys
 import threading
 from collections import OrderedDict
@@ -16,6 +18,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 LIMIT_BYTES = 160 * 2**20
+TRIM_BYTES = 8 * 2**20
 ENTRY_BYTES = 700  # an entry's own bookkeeping, which is most of a small one
 Arguments = ParamSpec("Arguments")
 Kept = TypeVar("Kept")
@@ -87,6 +90,8 @@ class Memory:
             self.size += entry.size
             self._touch(entry)
             self._make_room(entry)
+        if entry.size > TRIM_BYTES:
+            _give_back_freed_memory()
         return value
 
     def forget(self, is_gone: Callable[[object], bool]) -> None:
@@ -138,6 +143,12 @@ def remembered(function: Callable[Arguments, Kept]) -> Callable[Arguments, Kept]
         return MEMORY.recall((function, args, *keywords.items()), lambda: function(*args, **keywords))
 
     return recall
+
+
+def _give_back_freed_memory() -> None:
+    """glibc keeps what each thread has freed for that thread alone, and every click runs in a new one."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _parts(whole: object, is_end: Callable[[object], bool]) -> Iterator[object]:
