@@ -123,9 +123,7 @@ def memory(cache):
         assert not visitor.errors
     print(f"Server memory after each move, in MB: {', '.join(f'{size:.0f}' for size in sizes)}")
     verdict = f"target within 300 MB, {'met' if max(sizes) - sizes[0] <= 300 else 'MISSED'}"
-    print(
-        f"{offered} of {len(sizes)} requests offered Run; at most {max(sizes) - sizes[0]:.0f} MB more ({verdict})"
-    )
+    print(f"{offered} of {len(sizes)} offered Run; at most {max(sizes) - sizes[0]:.0f} MB more ({verdict})")
 
 
 if __name__ == "__main__":

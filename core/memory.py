@@ -17,7 +17,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-LIMIT_BYTES = 160 * 2**20
+LIMIT_BYTES = 128 * 2**20
 TRIM_BYTES = 8 * 2**20
 ENTRY_BYTES = 700  # an entry's own bookkeeping, which is most of a small one
 Arguments = ParamSpec("Arguments")

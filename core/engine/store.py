@@ -110,7 +110,9 @@ class Store:
         self.folder = folder
         self.results = Shelf(folder / Area.RESULTS, eviction_policy="none")
         # Reducers' outputs only save time and can be made again, so the oldest may go.
-        self.scratch = Shelf(folder / Area.REDUCTIONS, size_limit=SCRATCH_BYTES)
+        # They are large and read whole, and SQLite would keep up to 100 MB of them for each thread.
+        uncached = {"sqlite_mmap_size": 0, "sqlite_cache_size": 256}
+        self.scratch = Shelf(folder / Area.REDUCTIONS, size_limit=SCRATCH_BYTES, **uncached)
 
     def forget(self, digest: str) -> int:
         """Deletes all that was computed from one dataset. Returns how many fits that was."""
