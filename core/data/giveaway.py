@@ -19,8 +19,12 @@ def giveaways(dataset: Dataset) -> tuple[str, ...]:
         return ()
     sides = [rows[:: -(-len(rows) // _MOST)] for rows in sides]
     healthy, diseased = (np.ascontiguousarray(dataset.features[rows].T) for rows in sides)
-    # A patient's rows are alike, so they are worth one case.
-    worth = [len(np.unique(dataset.patients[rows])) / len(rows) for rows in sides]
+    # A patient's rows are alike, so they are worth one case. Those of a site, with both outcomes, are not.
+    owners = [dataset.patients[rows] for rows in sides]
+    mixed = [np.isin(own, other) for own, other in (owners, owners[::-1])]
+    worth = [
+        (len(np.unique(own[~both])) + both.sum()) / len(own) for own, both in zip(owners, mixed, strict=True)
+    ]
     bar = math.log(CHANCE / len(dataset.feature_names))
     return tuple(
         name

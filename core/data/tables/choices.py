@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,14 @@ from .table import Column, Table, key_of, words_of
 ASKED = "as asked"
 AN_ID, LIKE_AN_ID = "an id", "sorts the rows as a patient's id does"
 _EARLY_DAY = 1000  # as Excel numbers days, or as 20240131
+_RECENT_DAYS = (36526, 51136)  # from 2000 to 2040, as Excel numbers them
 _MOST_RANGES = 20
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]+(\d\d?|[a-z]{3,9})[-/. ]+\d{2,4}|[a-z]{3,9}\.? \d\d?,? \d{4})"
     r"([ T].*)?",
     re.IGNORECASE,
 )
+_ENDS = re.compile(r"^(?:\d{4}-)?(\d\d?)[-/.](\d\d?)\b")
 _RANGE = re.compile(r"\d\d? ?([-–] ?\d+|\+)|[<>≤≥]=? ?\d+|0")
 
 
@@ -202,7 +205,10 @@ def _reason(table: Table, column: Column, kind: Id | None, later: dict[str, str]
         least, most = column.span
         if least >= _EARLY_DAY and "date" in words_of(column.name):
             return "dates"
-        return "one value only" if least == most else None
+        if least == most:
+            return "one value only"
+        are_days = _RECENT_DAYS[0] <= least and most <= _RECENT_DAYS[1] and not is_measurement(column)
+        return "dates" if are_days and not column.has_few_values else None
     names = column.labels().names
     if sum(bool(_DATE.fullmatch(name)) for name in names[:100]) * 2 > len(names[:100]):
         return None if has_dated_ranges(column) else "dates"
@@ -215,4 +221,9 @@ def has_dated_ranges(column: Column) -> bool:
     """Whether it is a few ranges such as 0-2 and 3-5, of which a spreadsheet took some for dates."""
     names = column.labels().names
     is_few = len(names) <= _MOST_RANGES and "date" not in words_of(column.name)
-    return is_few and any(map(_RANGE.fullmatch, names)) and any(map(_DATE.fullmatch, names))
+    if not is_few or not any(map(_DATE.fullmatch, names)):
+        return False
+    # Where all became dates, each month and day are still two ends, and each range follows the last.
+    ends = sorted(sorted(map(int, found)) for name in names for found in _ENDS.findall(name))
+    are_consecutive = len(ends) == len(names) > 2 and all(a[1] + 1 == b[0] for a, b in pairwise(ends))
+    return are_consecutive or any(map(_RANGE.fullmatch, names))

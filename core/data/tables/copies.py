@@ -37,7 +37,8 @@ def copied_rows(features: np.ndarray, groups: np.ndarray | None) -> np.ndarray |
     ]
     if not misses or _pairs(sizes[is_copied]) < _TIMES_CHANCE * max(misses):
         return None
-    copies = np.where((is_copied & (twins < _CHANCE_TWINS))[sets], firsts[sets], np.arange(len(keys)))
+    is_copied &= twins < max(_CHANCE_TWINS, is_copied.mean())  # the more copies, the likelier is one more
+    copies = np.where(is_copied[sets], firsts[sets], np.arange(len(keys)))
     owners = np.arange(len(keys)) if groups is None else groups
     return copies if (owners != owners[copies]).any() else None
 

@@ -6,14 +6,17 @@ from .table import Column, Table, words_of
 
 FOLLOW_UP = "follow-up, known only later"
 SIBLING = "another form of the outcome"
-_END = r"os|dfs|rfs|pfs|dss|dmfs|drfs|lrfs|lrr|efs|idfs|bcss|css|pfi|dfi|dri|tt[rpde]|tdm|fup?|surv|cens\w*"
-_TIME = r"time|months?|mos?|days?|years?|yrs?|weeks?|date|interval|duration"
+_END = (
+    r"os|dfs|rfs|pfs|dss|dmfs|drfs|lrfs|lrr|efs|idfs|bcss|css|pfi|dfi|dri|tt[rpde]|tdm|fup?|su?rv|cod|cens\w*"
+)
+_TIME = r"time|months?|mo[ns]?|days?|years?|yrs?|weeks?|date|interval|duration"
 # These say it wherever they stand in a heading, unless it speaks of a forecast or of the past.
 _PLAIN = re.compile(
-    r"\b(surviv(al|ed)\w*|follow ?up\w*|vital ?stat\w*|deaths?|dead|died|deceased|alive|mortality"
+    r"\b(surviv(al|ed)\w*|follow(ed| ?up\w*)|vital ?stat\w*|deaths?|dead|died|deceased|alive|mortality"
     r"|censor(ed|ing)?|recur(rence|red)?s?|relapsed?|last (contact|seen|known|visit)"
     r"|new tumou?r event|(disease|event|progression|metastas[ie]s) free"
     r"|to (event|progression|(distant )?metasta\w+)"
+    rf"|(mets?|metastas[ie]s|observation) ({_TIME})"
     r"|überleben\w*|rezidiv\w*|verstorben|survie|décès|récidive|supervivencia)\b"
 )
 _BEFOREHAND = re.compile(
@@ -22,7 +25,7 @@ _BEFOREHAND = re.compile(
 )
 # These do so only with nothing but fillers beside them: os is also a bone, and time may be time to peak.
 _BRIEF = re.compile(
-    rf"({_END})({_TIME}|stat(us)?|event)?|[rd]time|(rec|event|obs)time|events?|progress(ion|ed)"
+    rf"({_END})({_TIME}|stat(us)?|event)?|(os|[drp]fs)(3|5|10)y?r?|[rd]time|(rec|event|obs)time|events?|progress(ion|ed)"
 )
 _FILLER = re.compile(
     rf"{_TIME}|status|stat|event|flag|ind|indicator|code|coded|label|binary|bin|numeric|num|text|encoded|yn|type"

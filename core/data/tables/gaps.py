@@ -10,7 +10,9 @@ from mammobench.core.words import spell
 from .numbers import parse_cells
 from .table import Column, key_of
 
-_CODE = re.compile(r"-?(9{2,}[6-8]?(\.9+)?|8{3,}|7{3,}|6{3,})|-(9[78]|88|77|[789])|-1|9|9[78]|88|9\.9+")
+_CODE = re.compile(
+    r"-?(9{2,}[6-8]?(\.9+)?|8{3,}|7{3,}|6{3,})|-(9[78]|88|77|[789])|-1|9|9[78]|88|-?9\.9+|-32768"
+)
 _WIDE = 500  # columns. Among more, such as counts of genes, some end in 9 or 99 by chance.
 _FEW = 10
 
@@ -27,7 +29,7 @@ def named_gaps(column: Column, na: Sequence[str], numbers_too: bool) -> np.ndarr
 
 
 def may_hold_codes(column: Column) -> bool:
-    return any(end % 1 == 0 or end > 9 for end in column.span if _CODE.fullmatch(spell(end)))
+    return any(end % 1 == 0 or abs(end) > 9 for end in column.span if _CODE.fullmatch(spell(end)))
 
 
 def missing_codes(values: np.ndarray, columns: int) -> list[float]:

@@ -14,6 +14,7 @@ _TYPE = (
     r"|ch(a?r|aracter)|object|factor|categor(y|ical)|nominal|ordinal|binary|bool(ean)?|date(time)?|<\w+>"
 )
 _ANNOTATION = re.compile(rf"#?({_UNIT}|{_TYPE})", re.IGNORECASE)
+_FAMILIAR = re.compile(r"^(patient|subject|sample|diagnosis|outcome|class|label)$|(^|_)id$", re.IGNORECASE)
 _SAMPLE_CELLS = 200
 
 
@@ -31,8 +32,9 @@ def is_annotation(cells: Sequence[str]) -> bool:
     return len(known) * 2 > len(filled) and any(len(cell) > 1 or cell == "%" for cell in known)
 
 
-def name_rank(cells: Sequence[str], is_comment: bool) -> tuple[bool, int, bool, int]:
+def name_rank(cells: Sequence[str], is_comment: bool) -> tuple[bool, int, bool, int, int]:
     """The greater, the likelier to be the names. They all differ, and are briefer than descriptions."""
     filled = _filled(cells)
     words = sum(len(cell.split()) for cell in filled)
-    return not is_annotation(cells), len(set(filled)), not is_comment, -words
+    familiar = sum(bool(_FAMILIAR.search(cell)) for cell in filled)
+    return not is_annotation(cells), len(set(filled)), not is_comment, familiar, -words

@@ -39,7 +39,8 @@ def id_kind(table: Table, place: int) -> Id | None:
         return Id.ROW
     if column.is_numeric and len(column.present) and not _is_whole(column):
         # An id may be 12.1, but radiomics has a glcm_Id and a blood test a PT.
-        is_id = heading == "id" or (len(words) > 1 and _PATIENT.fullmatch(heading))
+        names_one = _PATIENT.fullmatch(heading) or ("id" in words and _CASE.fullmatch(heading))
+        is_id = heading == "id" or (len(words) > 1 and names_one)
         return _by_heading(column, words) if is_id else None
     if _PATIENT.fullmatch(heading) or _CASE.fullmatch(heading) or "id" in (*words[:1], *words[-1:]):
         return _by_heading(column, words)

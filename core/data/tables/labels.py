@@ -28,8 +28,8 @@ _UNDECIDED = re.compile(
     r"(.* )?(pending|await\w*|unknown|missing|declined|refused|indeterminate|inconclusive|equivocal|uncertain"
     r"|undetermined|unproven|unconfirmed|unverified|unclear|insufficient|inadequate|unsatisfactory|withdr\w+"
     r"|lost|ltfu|tb[acd]|unk|non ?diagnostic|no (biopsy|result|data|histology|pathology|follow.*)"
-    r"|not (yet.*|biopsied|done|known|available|applicable|assess\w+|evalu\w+|tested|performed|re[cp]or\w+))"
-    r"( .*)?|n ?[dk]|[89]?99+|[89]8+"
+    r"|not (yet.*|biopsied|done|known|available|applicable|assess\w+|evalu\w+|tested|performed|re[cp]or\w+"
+    r"|confirmed|determined|stated|specified|verified|examined)|to be \w+)( .*)?|n ?[dk]|[89]?99+|[89]8+"
 )
 
 
@@ -42,7 +42,8 @@ def undecided(labels: Sequence[str]) -> tuple[str, ...]:
     found = [
         name for name in labels if side_of(name) is None and _UNDECIDED.fullmatch(" ".join(words_of(name)))
     ]
-    if len(labels) - len(found) == 3 and {*labels} - {*found, "9", "-9"} in ({"0", "1"}, {"1", "2"}):
+    rest = {*labels} - {*found, "9", "-9"}
+    if len(rest) == 2 and (rest <= {"0", "1", "2"} or not any(map(str.isdigit, rest))):
         found += {"9", "-9"} & {*labels}
     return tuple(found) if len(found) < len(labels) else ()
 

@@ -185,12 +185,13 @@ class _Sheet:
                 start -= 1
             return [], self.without_notes(rows[max(start, comments) :], None)
         main = max(leading, key=lambda row: (name_rank(self.row(top[row]), int(row) < comments), row))
-        # The other half of a header of two rows may be too sparse to count as wide.
+        # The rest of a header of several rows may be too sparse to count as wide.
         halves = [
             row
-            for row in (main + 1, main - 1)
+            for row in (main + 1, main - 1, main - 2)
             if comments <= row < len(top)
-            and abs(self.lines[top[row]] - self.lines[top[main]]) == 1
+            and abs(self.lines[top[row]] - self.lines[top[main]]) == abs(row - main)
+            and not (row < main - 1 and numbers[:, row].any())
             and (row < main or row in leading or (lead[row] > 0 and not words[texts, row].any()))
             and self._completes(top[row], top[main])
         ]

@@ -110,7 +110,12 @@ class _Written:
 
     def __init__(self, cells: pa.StringArray) -> None:
         encoded = pc.dictionary_encode(cells)  # so that a column of a few words costs little
-        self.spellings, self.places = encoded.dictionary, encoded.indices.to_numpy()
+        self.spellings = pc.replace_substring_regex(
+            encoded.dictionary, r"^(\d\d+)\+$", r">\1"
+        )  # an age of 90+
+        if pc.any(pc.match_substring_regex(self.spellings, "[\uff10-\uff19]")).as_py():
+            self.spellings = pc.utf8_normalize(self.spellings, "NFKC")
+        self.places = encoded.indices.to_numpy()
         counts = np.bincount(self.places, minlength=len(self.spellings))
         self.bounded = flags(pc.match_substring_regex(self.spellings, _BOUND))
         self.bare = _without_unit(self.spellings, counts)

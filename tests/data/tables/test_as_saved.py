@@ -49,6 +49,8 @@ def with_ids(cohort):
         f"#version 2.4\n#made on 3 May, 2024, by hand, from 2, files\n{NAMES}\n#checked twice",
         "patient,Imaging,,,diagnosis\n,age,size,texture,",
         "Our study\n\npatient,age,Imaging,,diagnosis\n,,size,texture,\n,years,mm,,",
+        "patient,Clinic,,,diagnosis\n,,Imaging,,\n,age,size,texture,",
+        f"{NAMES}\nCode,Age,Width,Score,Result",
         f"Who,Clinic,Imaging,Imaging,Truth\n{NAMES}",
     ],
 )
@@ -93,7 +95,10 @@ def test_the_sheet_with_an_outcome_is_read_and_a_doubt_is_asked(cohort, loaded):
 @pytest.mark.parametrize(
     ("column", "codes"),
     [
-        *(("size", [code] * 8) for code in (999, -999, 9999, -9, -1, 99.9, "#DIV/0!", "#WERT!", "####")),
+        *(
+            ("size", [code] * 8)
+            for code in (999, -999, 9999, -9, -1, 99.9, -9.99, "#DIV/0!", "#WERT!", "####")
+        ),
         ("size", [999]),
         ("size", [998, 999, 888, -99]),
         ("age", [99] * 8),
@@ -140,6 +145,7 @@ def test_missing_values_can_be_named_and_codes_taken_as_they_are(cohort, loaded)
         (["<0.1", "<0.1", "<0.1", "0.3"], [0.05, 0.05, 0.05, 0.3]),
         (["12mm", "12", "7 mm", "<2mm", "3MM"], [12, 12, 7, 1, 3]),
         (["12", "13", "14", "15", "3.5 ng/ml"], [12, 13, 14, 15, 3.5]),
+        (["90+", "\uff14\uff15", "61"], [90, 45, 61]),
         (["1,5", "2,5", "3.5"], [1.5, 2.5, 3.5]),
     ],
 )
@@ -159,6 +165,8 @@ def test_ranges_that_became_dates_stay_categories(cohort, loaded):
     nodes = ["0-2", date(2020, 3, 5), date(2020, 6, 8), date(2020, 9, 11), "15-17"] * 24
     read = loaded(workbook(cases=cohort.assign(nodes=nodes, seen=[date(2020, 1, 2), date(2020, 2, 3)] * 60)))
     assert (len(read.categories[3]), read.left_out) == (5, {"seen": "dates"})
+    nodes = [date(2020, 1, 3), date(2020, 4, 9), date(2020, 10, 12)] * 40
+    assert len(loaded(workbook(cases=cohort.assign(nodes=nodes))).categories[3]) == 3
 
 
 def redcap(cohort):
@@ -179,7 +187,7 @@ def test_a_records_rows_are_joined_unless_they_differ(cohort, loaded):
 
 
 @pytest.mark.parametrize(
-    "label", ["pending", "Not biopsied", "awaiting histology", "lost to follow-up", "999"]
+    "label", ["pending", "Not biopsied", "awaiting histology", "lost to follow-up", "not stated", "9"]
 )
 def test_an_outcome_that_is_not_known_is_not_healthy(cohort, loaded, label):
     clean = loaded(cohort[10:])

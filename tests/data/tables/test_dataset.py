@@ -101,6 +101,7 @@ def test_several_labels_can_be_the_disease():
         ({"index": range(0, 3 * ROWS, 3)}, "a row number"),
         ({"scanner_id": [1, 2]}, "an id"),
         ({"seen": ["2021-03-01", "2 May 2020"]}, "dates"),
+        ({"seen": [44000 + row * 7 % 31 for row in range(ROWS)]}, "dates"),
         ({"exam date": [44000, 44100, 43000]}, "dates"),
         ({"remark": [f"seen by {'x' * n}" for n in range(ROWS)]}, "text with 24 different values"),
         ({"sex": ["F"]}, "one value only"),
@@ -216,7 +217,7 @@ def test_categories_do_not_depend_on_order_or_spelling():
     read = dataset(table(**columns), keep=["smoker"])
     assert read.categories == {0: ("+", "-"), 1: ("none", "Tam"), 2: ("False", "True")}
     np.testing.assert_array_equal(read.features[:3, :3], [[1, 0, 1], [0, 1, 0], [np.nan, 1, 1]])
-    assert dataset(table(birads=[3, "4a", "4b", 5])).categories == {0: ("3", "4a", "4b", "5")}
+    assert dataset(table(birads=[3, "4a", "4b", 5, 5])).categories == {0: ("3", "4a", "4b", "5")}
 
 
 @pytest.mark.parametrize("word", ["pending", "inf", "1e999", "1e300", "n.d."])

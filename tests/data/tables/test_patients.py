@@ -34,6 +34,7 @@ def are_the_women(dataset, women=WOMAN):
         ("file", "{0}_{3}_CC.png"),
         ("file", "slide{4}_P{0}.tif"),
         ("patient", "P{0}{3}"),
+        ("sample_id", "{0}.{1}"),
         ("Kennung", "{0}"),
         ("Frau", "Frau {0}"),
         ("family", "{0}/b"),

@@ -121,3 +121,5 @@ def test_a_second_file_is_read_as_the_first_was(cohort, saved, loaded):
     joined = with_second(first, saved(cohort.iloc[[81, 116, 117, 118, 119]], "second.csv"))
     assert np.isnan(joined.features[joined.tested]).sum(axis=0).tolist() == [1, 1, 0]
     assert (len(joined) - len(first), joined.second.shared_patients) == (3, 1)
+    nameless = with_second(first, saved(cohort[100:].drop(columns="sample"), "second.csv"))
+    assert pd.factorize(nameless.patients[:80])[0].tolist() == pd.factorize(first.patients)[0].tolist()

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,9 @@ from mammobench.core.api import load
 from mammobench.core.cli.main import main
 from mammobench.core.data import registry
 from mammobench.core.data.rois import sets
+from mammobench.core.data.tables.choices import Choices
+from mammobench.core.data.tables.reader import read_table
+from mammobench.core.data.tables.stored import write_table
 from mammobench.core.errors import InputError
 
 TEXT = "patient,size,site,class\n007,1.5,Leeds,2\n007,?,York,4\n8,3.25,York,2\n9,4,York,4\n"
@@ -68,3 +72,27 @@ def test_a_table_that_cannot_open_says_why(old, name, text, message):
     (old / name).write_text(text)
     with pytest.raises(InputError, match=message):
         load("old")
+
+
+def test_format_1_keeps_the_choices_that_would_now_be_questioned(cohort, saved, empty_cache):
+    cohort = cohort.assign(patient=["2.02401E+11", "2.02402E+11", "2.02403E+11"] * 40, time=range(5, 245, 2))
+    cohort.loc[:4, "diagnosis"] = "pending"
+    table = read_table(saved(cohort.assign(copy=cohort["diagnosis"])))
+    folder = empty_cache / "datasets" / "old"
+    folder.mkdir(parents=True)
+    write_table(folder, table, Choices())
+    manifest = json.loads((folder / "table.json").read_text()) | {"format": 1}
+    del manifest["options"]
+    manifest["choices"] = {"target": "diagnosis", "positive": ["malignant"], "group": "patient", "drop": []}
+    (folder / "table.json").write_text(json.dumps(manifest))
+    for read in (load("old"), load("old", drop="age")):
+        assert (len(read), read.feature_names[-2:], len(set(read.groups))) == (120, ("time", "copy"), 3)
+        assert (read.options["ignore"], read.options["keep"]) == ("none", "time,copy")
+
+
+def test_format_2_still_opens(empty_cache):
+    shutil.copytree(Path(__file__).with_name("table_v2"), empty_cache / "datasets" / "old")
+    dataset = load("old")
+    np.testing.assert_array_equal(dataset.features, [[1.5, 0], [np.nan, 1], [3.25, 1], [4, 0]])
+    assert (dataset.truth.tolist(), dataset.categories) == ([0, 1, 0, 1], {1: ("1", "3")})
+    assert dataset.options["header"] == "2"
