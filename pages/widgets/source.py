@@ -77,8 +77,10 @@ def _without_second_file() -> None:
 
 def _absent(label: str) -> NoReturn:
     if label.startswith((UPLOAD, FIRST_RELEASE)):
-        raise InputError(f"This address names an upload that this browser does not have. {NOT_HERE}")
-    raise InputError(f"This address names {label}, which is not on this server. Choose another dataset.")
+        why = f"an upload that this browser does not have. {NOT_HERE}"
+    else:
+        why = f"{label}, which is not on this server."
+    raise InputError(f"This address names {why} To go on, choose a dataset in the sidebar.")
 
 
 def compare_on(label: str) -> NoReturn:

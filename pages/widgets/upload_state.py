@@ -14,7 +14,7 @@ from .visitor import visitor
 LOOK_SECONDS = 2
 NOT_HERE = (
     "An upload opens only in the browser that uploaded it, so a copied address gives nobody the data. "
-    "If it is not yours, ask its owner for a shared link. If it was, it has been deleted."
+    "If it is someone else's, ask them for a shared link. If it was yours, it has been deleted."
 )
 
 
