@@ -10,7 +10,7 @@ from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import Choice
+from mammobench.core.methods.spec import SPREAD, Choice
 from mammobench.core.words import listed, plural, spell
 
 from . import choosing
@@ -68,6 +68,9 @@ def _preprocessing(results: Results, ran: list[Combination]) -> list[str]:
         sentences.append(f"{what} were standardised to zero mean and unit variance{other}.")
     elif tabular:
         sentences.append(f"{what} were scaled to run from 0 to 1.")
+    rescaled = (each.combination.reducer for each in results.finished() if SPREAD in each.fits[0].diagnostics)
+    if labels := listed(dict.fromkeys(catalogue.reducer(each.name).label for each in rescaled)):
+        sentences.append(f"The outputs of {labels} were standardised to zero mean and unit variance.")
     return [*sentences, "Every step that learns from data was fitted on the training cases only."]
 
 
@@ -152,13 +155,19 @@ def _statistics(results: Results, metric: str) -> list[str]:
     return [*sentences, f"The baseline always gave the commoner class of the {whose}."]
 
 
+def _versions(origin: Mapping[str, Any]) -> str:
+    return listed(f"{name.replace('python', 'Python')} {each}" for name, each in origin["versions"].items())
+
+
 def _software(results: Results, origin: Mapping[str, Any]) -> list[str]:
-    versions = listed(
-        f"{name.replace('python', 'Python')} {version}" for name, version in origin["versions"].items()
-    )
-    sentences = [
-        f"The analysis used {versions}, with random seed {results.settings.seed} ({origin['machine']})."
-    ]
+    seed = results.settings.seed
+    sentences = [f"The analysis used {_versions(origin)}, with random seed {seed} ({origin['machine']})."]
+    for later in origin.get("later", ()):
+        methods = listed(catalogue.method(name).label for name in later["methods"])
+        when = f"on {later['date']} ({later['machine']})"
+        sentences.append(
+            f"The results of {methods} were computed afterwards, {when}, with {_versions(later)}."
+        )
     networks = dict.fromkeys(
         "; ".join(f"{name} = {value}" for name, value in fit.hardware.items())
         for outcome in results.outcomes

@@ -59,8 +59,14 @@ def _prefix(dataset: Dataset) -> str:
 def choose_methods(dataset: Dataset, few: tuple[Collection[str], Collection[str]] | None = None) -> Keywords:
     """A sweep has room for `few` reducers and classifiers. It starts with those, or with Compare's picks."""
     kind, prefix = dataset.kind, _prefix(dataset)
-    reducers = [name for name, entry in catalogue.REDUCERS.items() if kind in entry.inputs]
-    classifiers = [name for name, entry in catalogue.CLASSIFIERS.items() if kind in entry.inputs]
+    offered = [
+        name
+        for name in (*catalogue.REDUCERS, *catalogue.CLASSIFIERS)
+        if kind in catalogue.method(name).inputs
+    ]
+    more = [name for name in offered if catalogue.method(name).tucked_away]
+    reducers, classifiers = _by_role([name for name in offered if name not in more]).values()
+    more_first = _picked(prefix + keys.MORE_METHODS, more) if few else []
     first: Sequence[Collection[str]] = catalogue.DEFAULT_REDUCERS[kind], catalogue.DEFAULT_CLASSIFIERS[kind]
     if few:
         first = (
@@ -68,12 +74,22 @@ def choose_methods(dataset: Dataset, few: tuple[Collection[str], Collection[str]
             _picked(prefix + keys.CLASSIFIERS, classifiers) or few[1],
         )
         prefix = keys.SWEEP_PREFIX + prefix
-    chosen = _method_pills(prefix, reducers, first[0], classifiers, first[1])
+    usual = _method_pills(prefix, reducers, first[0], classifiers, first[1])
+    with st.expander("More methods"):
+        added = _pills("Add to the comparison", prefix + keys.MORE_METHODS, more, more_first)
+    chosen = _by_role([*usual["reducers"], *usual["classifiers"], *added])
     if catalogue.NO_REDUCER not in chosen["reducers"] and any(
         catalogue.classifier(name).wants_pictures for name in chosen["classifiers"]
     ):
         st.caption("The image networks read the pixels, so they run only with **No reducer** on.")
     return chosen
+
+
+def _by_role(names: Collection[str]) -> Keywords:
+    return {
+        "reducers": [name for name in catalogue.REDUCERS if name in names],
+        "classifiers": [name for name in catalogue.CLASSIFIERS if name in names],
+    }
 
 
 def _picked(key: str, names: Sequence[str]) -> list[str]:
@@ -87,26 +103,27 @@ def _method_pills(
     classifiers: Sequence[str],
     default_classifiers: Collection[str],
 ) -> dict[str, Any]:
-    def pills(label: str, key: str, names: Sequence[str], default: Collection[str]) -> list[str]:
-        entries = [catalogue.method(name) for name in names]
-        chosen = st.pills(
-            label,
-            names,
-            selection_mode="multi",
-            default=list(default),
-            format_func=lambda name: catalogue.method(name).label,
-            key=prefix + key,
-            help="\n\n".join(f"**{entry.label}.** {entry.explanation}" for entry in entries),
-            on_change=address.choose,
-            args=(keys.SWEEP_PREFIX + prefix + key, []),  # so that Sweep follows the latest picks
-            **keys.KEPT,
-        )
-        return [name for name in names if name in chosen]
-
     return {
-        "reducers": pills("Reducers", keys.REDUCERS, reducers, default_reducers),
-        "classifiers": pills("Classifiers", keys.CLASSIFIERS, classifiers, default_classifiers),
+        "reducers": _pills("Reducers", prefix + keys.REDUCERS, reducers, default_reducers),
+        "classifiers": _pills("Classifiers", prefix + keys.CLASSIFIERS, classifiers, default_classifiers),
     }
+
+
+def _pills(label: str, key: str, names: Sequence[str], default: Collection[str]) -> list[str]:
+    entries = [catalogue.method(name) for name in names]
+    chosen = st.pills(
+        label,
+        names,
+        selection_mode="multi",
+        default=list(default),
+        format_func=lambda name: catalogue.method(name).label,
+        key=key,
+        help="\n\n".join(f"**{entry.label}.** {entry.explanation}" for entry in entries),
+        on_change=address.choose,
+        args=(keys.SWEEP_PREFIX + key, []),  # so that Sweep follows the latest picks
+        **keys.KEPT,
+    )
+    return [name for name in names if name in chosen]
 
 
 def begin_sizes(dataset: Dataset, swept: Collection[str]) -> tuple[Keywords, Callable[[Settings], Settings]]:

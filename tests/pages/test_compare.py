@@ -33,6 +33,20 @@ def test_the_controls_change_the_experiment(open_page):
     assert "% of cancers, with false alarms in" in page.text
 
 
+def test_more_methods_wait_in_a_closed_group(open_page):
+    page = open_page(
+        "compare", reducers="", classifiers="LDA", more_methods=["Univariate filter", "Elastic net"]
+    )
+    assert not {"Elastic net", "Univariate filter"} & {
+        *page.app.pills("reducers").options,
+        *page.app.pills("classifiers").options,
+    }
+    assert set(page.app.dataframe[0].value["Method"][1:]) == {
+        "Univariate filter (5) + Elastic net",
+        "Univariate filter (5) + LDA",
+    }
+
+
 def test_roc_curves_enclose_the_leaderboards_auc(open_page):
     page = open_page("compare", **SMALL, view="ROC curves", curves="LDA")
     curve, chance = page.traces(1)

@@ -99,7 +99,11 @@ def test_only_folders_below_the_working_one_are_named(name, short):
         ({"params": {"logistic.C": [0.1, 2]}}, ["C = 0.1 or 2", "in 2 cases, were replaced by the median"]),
         (
             {"reducers": ["nmf"], "features": 2},
-            ["reduced by NMF (components = 2; iterations = 200)", "from 0 to 1"],
+            [
+                "reduced by NMF (components = 2; iterations = 200)",
+                "from 0 to 1",
+                "outputs of NMF were standardised",
+            ],
         ),
     ],
 )
