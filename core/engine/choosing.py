@@ -12,7 +12,7 @@ from .operating_point import as_margins, fit_platt, pick_threshold, sigmoid
 from .results import Fit
 from .settings import Settings, aim_of
 from .store import Store
-from .tasks import Unit
+from .tasks import Unit, key_of
 
 TIE = 1e-12  # means that differ by less are equal but for rounding
 
@@ -36,6 +36,11 @@ class Search:
     @property
     def needs(self) -> list[Unit]:
         return [unit for folds in self.inner for unit in folds]
+
+    @property
+    def key(self) -> str:
+        """Equal for searches that must have the same winner. The order counts, since it settles ties."""
+        return key_of(self.metric, self.outer[0].key, [folds[0].key for folds in self.inner])
 
     @property
     def typical(self) -> Unit:

@@ -64,7 +64,7 @@ class Plan:
     @property
     def key(self) -> str:
         """Equal for requests that need the same units."""
-        later = [search.metric + search.outer[0].key for search in self.later]
+        later = [search.key for search in self.later]
         return hashlib.sha256("".join(sorted([*self.units, *later])).encode()).hexdigest()
 
     def _row(self, space: Space) -> Row | str:

@@ -18,7 +18,7 @@ def test_the_switch_tunes_the_count_too_and_follows_the_metric(open_page):
     page.settle().app.button_group(key="metric").set_value("auc")
     page.app.session_state["view"] = "Tuning"
     results = mammobench.run("wdbc", tune=True, metric="auc", **REQUEST)
-    (expected,), shown = mammobench.tuning(results).itertuples(), page.settle().app.dataframe[0].value.iloc[0]
+    (expected,), shown = mammobench.tuning(results).itertuples(), page.settle().app.table[0].value.iloc[0]
     assert "features" in expected.chosen
     assert (shown["Chosen"], shown["Tuned"]) == (expected.chosen, f"{expected.tuned:.3f}")
     assert counts(mammobench.leaderboard(results).iloc[0]) in page.text
