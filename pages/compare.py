@@ -27,6 +27,8 @@ def compare(finish_request: Callable[[], Request]) -> None:
         results = results_of(finish_request(), prefetch=True)
     if not results.cohort.has_outcomes:
         show_scores(results)
+        if results.settings.tune:
+            show_tuning(results)
         return
     top = st.container()
     metric = choose_metric(results)

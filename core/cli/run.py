@@ -158,9 +158,10 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
 
 def _tuning(rows: pd.DataFrame) -> str:
     said, shown = tuning_headline(rows), printed(rows.head(SHOWN_ROWS)).set_index("Method").rename_axis(None)
-    header, *figures = shown.iloc[:, :3].to_string().splitlines()
+    figures = shown.drop(columns=["Chosen", "On an edge"])
+    header, *named = ["", *shown.index] if figures.empty else figures.to_string().splitlines()
     lines = ["", textwrap.fill(f"{said.answer} {said.lead}", 100), "", header]
-    for line, (chosen, edge) in zip(figures, shown.iloc[:, 3:].to_numpy(), strict=True):
+    for line, chosen, edge in zip(named, shown["Chosen"], shown["On an edge"], strict=True):
         choices = f"chose {chosen}" + f". On an edge: {edge}" * bool(edge)
         lines += [line, textwrap.fill(choices, 100, initial_indent="    ", subsequent_indent="    ")]
     return "\n".join(lines) + "\n"

@@ -94,8 +94,9 @@ def _stored(unit: Unit, store: Store) -> Fit | None:
 
 def _remarks(fits: list[Fit]) -> list[str]:
     edges = Counter(edge for fit in fits for edge in fit.edges.items())
+    mostly = "mostly " * (len(fits) > 1)
     remarks = [
-        f"The choice of {name} was mostly at the {end} edge of its space, so a wider list may do better."
+        f"The choice of {name} was {mostly}at the {end} edge of its space, so a wider list may do better."
         for (name, end), count in edges.items()
         if 2 * count > len(fits)
     ]

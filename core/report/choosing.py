@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from mammobench.core.analysis.compare.tuning import tuned_by
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.analysis.compare.tuning import tuned_by, tuned_by_in_words
 from mammobench.core.engine.experiment import COUNT
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.settings import aim_of
@@ -38,9 +37,7 @@ def sentences(results: Results) -> list[str]:
 
 
 def _tuning(results: Results, tuned: list[Outcome]) -> list[str]:
-    by = listed(
-        dict.fromkeys(METRICS[tuned_by(results, each)].in_sentence for each in tuned), "or, for margins,"
-    )
+    by = tuned_by_in_words(tuned_by(results, each) for each in tuned)
     spaces: dict[str, dict[str, None]] = defaultdict(dict)
     for combination in (outcome.combination for outcome in tuned):
         reducer = catalogue.reducer(combination.reducer.name)

@@ -14,6 +14,7 @@ from sklearn.svm import SVC
 from mammobench.core.analysis.compare.exports import split_table
 from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard
 from mammobench.core.analysis.compare.tuning import tuning_table
+from mammobench.core.cli.main import main
 from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.engine import saved
@@ -256,3 +257,16 @@ def test_a_saved_comparison_and_its_report_keep_every_choice(tuned):
         assert words in text
     assert "no nested tuning" not in text
     assert "neighbours at the upper end" in to_html(opened, "auc")
+
+
+def test_the_terminal_shows_tuned_beside_untuned(capsys, tmp_path, table_here):
+    words = "run wdbc --reducers none --classifiers lda --folds 2 --tune --metric auc --threshold balanced"
+    assert (
+        main([*words.split(), "--set", "lda.shrinkage=0.999,0.5", "--splits", str(tmp_path / "s.csv")]) == 0
+    )
+    said = " ".join(capsys.readouterr().out.split())
+    untuned = table_here(wdbc(), reducers="none", classifiers="lda", folds=2).loc[0, "auc"]
+    splits = pd.read_csv(tmp_path / "s.csv")
+    assert f"LDA {untuned:.3f} {splits['auc'].mean():.3f}" in said
+    assert "chose shrinkage 0.5. On an edge: shrinkage at the lower end in 2 of 2" in said
+    assert splits["chosen"].tolist() == ["lda.shrinkage=0.5"] * 2

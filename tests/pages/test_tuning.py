@@ -22,7 +22,7 @@ def test_the_switch_tunes_the_count_too_and_follows_the_metric(open_page):
     assert "features" in expected.chosen
     assert (shown["Chosen"], shown["Tuned"]) == (expected.chosen, f"{expected.tuned:.3f}")
     assert counts(mammobench.leaderboard(results).iloc[0]) in page.text
-    assert "Each split chose by AUC" in page.text
+    assert "The choices were made by AUC" in page.text
 
 
 def test_inspect_starts_at_each_splits_own_threshold(open_page):

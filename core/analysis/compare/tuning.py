@@ -32,6 +32,12 @@ def tuned_by(results: Results, outcome: Outcome) -> str:
     return tuning_metric(results.settings.metric, entry.probabilities)
 
 
+def tuned_by_in_words(metrics: Iterable[str]) -> str:
+    """There are two only if the ranking metric needs probabilities, and some rows have margins."""
+    ordered = sorted(set(metrics), key=lambda name: not METRICS[name].needs_probabilities)
+    return " or, for margins, ".join(METRICS[name].in_sentence for name in ordered)
+
+
 def tuning_table(results: Results, places: Iterable[int] | None = None) -> pd.DataFrame:
     """Each tuned row beside its untuned self. `places` in the results pick and order them, and index it."""
     every = dict(enumerate(results.outcomes))
@@ -78,7 +84,7 @@ def _chosen(outcome: Outcome) -> str:
 def _on_edge(outcome: Outcome) -> str:
     counts = Counter(edge for fit in outcome.fits for edge in fit.edges.items())
     return "; ".join(
-        f"{short(name)} at the {end} end in {count} of {len(outcome.fits)}"
+        f"{short(name)} at the {end} end" + f" in {count} of {len(outcome.fits)}" * (len(outcome.fits) > 1)
         for (name, end), count in counts.most_common()
     )
 
@@ -110,23 +116,20 @@ def printed(table: pd.DataFrame) -> pd.DataFrame:
         signed(gain, metric) + f" ({signed(low, metric)} to {signed(high, metric)})" * pd.notna(low)
         for gain, low, high in zip(table["gain"], table["gain_low"], table["gain_high"], strict=True)
     ]
-    return pd.DataFrame(
-        {
-            "Method": table["method"],
-            "Untuned": table["untuned"].map(METRICS[metric].show),
-            "Tuned": table["tuned"].map(METRICS[metric].show),
-            "Gain (95% interval)": gains,
-            "Chosen": table["chosen"],
-            "On an edge": table["on_edge"],
-        }
-    )
+    figures = {
+        "Untuned": table["untuned"].map(METRICS[metric].show),
+        "Tuned": table["tuned"].map(METRICS[metric].show),
+        "Gain (95% interval)": gains,
+    }
+    choices = {"Chosen": table["chosen"], "On an edge": table["on_edge"]}
+    is_judged = table["gain"].notna().any()  # a second file may have no outcomes
+    return pd.DataFrame({"Method": table["method"], **(figures if is_judged else {}), **choices})
 
 
 def tuning_headline(table: pd.DataFrame) -> Headline:
     """Of a tuning table that has rows."""
     metric, gains = table["metric"].iloc[0], table["gain"].dropna()
-    by = " or ".join(METRICS[name].in_sentence for name in table["tuned_by"].unique())
-    how = f"Each split chose by {by} on its own training cases."
+    how = f"The choices were made by {tuned_by_in_words(table['tuned_by'])}, on the training cases only."
     if gains.empty:
         return Headline(f"{plural(len(table), 'method was', 'methods were')} tuned.", how)
     whom = table.loc[gains.index[0], "method"] if len(gains) == 1 else f"{len(gains):,} methods"
