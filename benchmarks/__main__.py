@@ -13,7 +13,8 @@ parser.add_argument("--peers", metavar="FOLDER", help="the peers' environments; 
 args = parser.parse_args()
 
 runs = {
-    name: [] for name in ("features", "growth", "grid", "page", "classroom", "images", "networks", "tables")
+    name: []
+    for name in ("features", "growth", "grid", "page", "classroom", "images", "networks", "tables", "uploads")
 }
 if args.data:
     runs["copies"] = [args.data / "cbis-masses", args.data / "ddsm-lowres"]

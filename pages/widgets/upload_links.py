@@ -13,7 +13,7 @@ from mammobench.core.data import owners, registry, uploads
 from mammobench.core.data.owners import Kind, Upload
 from mammobench.core.errors import InputError
 
-from . import keys
+from . import address, keys
 from .show import plain
 from .upload_labels import FIRST_RELEASE, label_of, labels_of
 from .upload_state import is_mine, release_deleted
@@ -33,7 +33,7 @@ def follow_links() -> None:
             url[keys.DATASET] = next(iter(labels_of(owners.open_link(secret, visitor()))))
         except InputError as error:
             st.warning(plain(error), icon=":material/lock:")
-            st.button("Go on without it", on_click=url.pop, args=(keys.SHARED, None))
+            st.button("Go on without it", on_click=address.choose, args=(keys.SHARED, []))
             st.stop()
         del url[keys.SHARED]
     if visitor():
