@@ -21,10 +21,10 @@ def named_gaps(column: Column, na: Sequence[str], numbers_too: bool) -> np.ndarr
     """Which cells hold one of the values. 999 is also 999.0."""
     keys = {key_of(value) for value in na}
     found = np.isin(column.numbers, parse_cells({"na": na})[0].present) & ~column.censored & numbers_too
-    if column.words.any() or keys & {"none", "unknown", "missing"}:
+    if column.words.any() or column.censored.any() or keys & {"none", "unknown", "missing"}:
         labels = column.labels(())
         is_named = np.array([key_of(name) in keys for name in labels.names] + [False])[labels.codes]
-        found |= is_named & np.isnan(column.numbers)
+        found |= is_named & (np.isnan(column.numbers) | column.censored)
     return found
 
 

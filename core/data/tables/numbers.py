@@ -110,17 +110,18 @@ class _Written:
 
     def __init__(self, cells: pa.StringArray) -> None:
         encoded = pc.dictionary_encode(cells)  # so that a column of a few words costs little
-        self.spellings = pc.replace_substring_regex(
-            encoded.dictionary, r"^(\d\d+)\+$", r">\1"
-        )  # an age of 90+
-        if pc.any(pc.match_substring_regex(self.spellings, "[\uff10-\uff19]")).as_py():
-            self.spellings = pc.utf8_normalize(self.spellings, "NFKC")
+        self.spellings = self.bare = encoded.dictionary
         self.places = encoded.indices.to_numpy()
         counts = np.bincount(self.places, minlength=len(self.spellings))
-        self.bounded = flags(pc.match_substring_regex(self.spellings, _BOUND))
-        self.bare = _without_unit(self.spellings, counts)
-        if self.bounded.any():
-            self.bare = pc.replace_substring_regex(self.bare, _BOUND, "")
+        self.bounded = np.zeros(len(counts), bool)
+        if self.spellings.buffers()[2].to_pybytes().translate(None, b"0123456789.,-"):
+            if pc.any(
+                pc.match_substring_regex(self.spellings, "[\uff10-\uff19]")
+            ).as_py():  # full-width digits
+                self.spellings = pc.utf8_normalize(self.spellings, "NFKC")
+            self.spellings = pc.replace_substring_regex(self.spellings, r"^(\d\d+)\+$", r">\1")  # aged 90+
+            self.bounded = flags(pc.match_substring_regex(self.spellings, _BOUND))
+            self.bare = pc.replace_substring_regex(_without_unit(self.spellings, counts), _BOUND, "")
         self.fits = {mark: flags(pc.match_substring_regex(self.bare, _NUMBER[mark])) for mark in ".,"}
         point, comma = self.fits["."], self.fits[","]
         points, commas = counts[point & ~comma].sum(), counts[comma & ~point].sum()

@@ -134,6 +134,7 @@ def test_missing_values_can_be_named_and_codes_taken_as_they_are(cohort, loaded)
     read = loaded(frame, na=[100, "Not asked"])
     assert np.isnan(read.features).sum(axis=0).tolist() == [1, 4, 0, 40]
     assert (read.groups[0], read.categories) == (100, {3: ("Leeds", "York")})
+    assert loaded(cohort.assign(marker=["<0.1", "0.1", "2"] * 40), na="<0.1").incomplete.sum() == 40
     assert loaded(frame, na="no-codes").features[4, 0] == 999
 
 
