@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.simulation import Setting, simulate
 from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS, intervals, value
-from mammobench.core.analysis.stats.resampling import beats_baseline, head_to_head, lead
+from mammobench.core.analysis.stats.resampling import PatientBootstrap, beats_baseline, head_to_head, lead
 
 SEED = 200  # not among those on which the constants in core/analysis/stats/metrics.py were chosen
 WEAK, STRONG = 0.62, 0.955  # ideal AUCs at which the fitted models reach about 0.60 and 0.95
@@ -190,8 +190,9 @@ def _milliseconds(held_out: HeldOut, metric: str) -> float:
         unsorted = replace(held_out)  # a copy without the cached placements
         start = time.process_time()
         intervals(unsorted, HEADLINE_METRICS)
-        beats_baseline(unsorted, unsorted.baseline(), metric)
-        lead(unsorted, metric)
+        resampled = PatientBootstrap(unsorted, metric)
+        beats_baseline(unsorted, unsorted.baseline(), metric, resampled)
+        lead(unsorted, metric, resampled)
         times.append(time.process_time() - start)
     return 1000 * float(np.median(times))
 

@@ -39,7 +39,9 @@ def choose_metric(results: Results, key: str = keys.METRIC, offered: Sequence[st
     if usual != last_usual and state.get(key) == last_usual:
         state[key] = usual
     rest = [name for name in offered if name not in HEADLINE_METRICS]
-    chosen = [name for name in rest if name == state.get(key) or _label(name) == st.query_params.get(key)]
+    chosen = [
+        name for name in rest if name in (usual, state.get(key)) or _label(name) == st.query_params.get(key)
+    ]
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         metric = st.segmented_control(
             "Metric",

@@ -21,7 +21,7 @@ from mammobench.core.analysis.stats.metrics import (
     shown_with,
     why_empty,
 )
-from mammobench.core.analysis.stats.resampling import beats_baseline, lead
+from mammobench.core.analysis.stats.resampling import PatientBootstrap, beats_baseline, lead
 from mammobench.core.engine.experiment import COUNT
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
@@ -197,7 +197,8 @@ def _on_training(outcomes: list[Outcome]) -> dict[str, np.ndarray]:
 
 
 def _ties(held_out: HeldOut, baseline: HeldOut, metric: str) -> dict[str, np.ndarray]:
-    found, ahead = lead(held_out, metric), beats_baseline(held_out, baseline, metric)
+    resampled = PatientBootstrap(held_out, metric)
+    found, ahead = lead(held_out, metric, resampled), beats_baseline(held_out, baseline, metric, resampled)
     columns = {
         "ranked_by": np.full(len(ahead), metric),
         "expected_of_best": np.where(np.arange(len(ahead)) == found.best, found.expected, np.nan),

@@ -8,7 +8,7 @@ from mammobench.core.engine.splits import Protocol
 from mammobench.core.words import plural
 
 from .gather import tested_truth
-from .headline import Headline, baseline_in_words, case_noun, diseased, finds, with_interval
+from .headline import Headline, baseline_in_words, case_noun, finds, with_interval
 from .leaderboard import BASELINE, finished_rows
 
 PROMISE = "the truly best method is among them 95% of the time"
@@ -78,9 +78,11 @@ def _no_lead(ranked: pd.DataFrame, metric: str, doubt: str) -> tuple[str, list[s
     )
     if judge is not METRICS[metric]:
         luck = f"That does not show it to be better than guessing, so {judge.in_sentence} decides."
+    # Scores can put the cases in a useful order though the calls at one threshold are no use.
+    ranking = f"Its AUC is {with_interval(best, 'auc')}." * (metric != "auc")
     return (
         f"{who} be told from the baseline on {judge.in_sentence}{f', and {doubt}' * bool(doubt)}.",
-        [shown, luck],
+        [shown, luck, ranking],
     )
 
 
@@ -121,7 +123,7 @@ def _rarity(results: Results, metric: str) -> str:
     if metric not in ("accuracy", "auc") or not (rare := [each for each in truths if has_rare_class(each)]):
         return ""
     share = rare[0].mean()
-    who = diseased(cohort) if share < 0.5 else f"“{cohort.negative}”"
+    who = f"labelled “{cohort.positive if share < 0.5 else cohort.negative}”"
     cases = "training " * (rare[0] is not truths[0]) + f"{case_noun(cohort)}s"
     fact = (
         f"Only {min(share, 1 - share):.1%} of the {cases} are {who}, and accuracy hardly notices missing them"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline
-from mammobench.core.analysis.stats import curves
+from mammobench.core.analysis.stats import curves, metrics
 from mammobench.core.memory import remembered
 
 from .subject import Subject
@@ -18,15 +18,13 @@ def calibration(subject: Subject) -> pd.DataFrame:
 
 
 def calibration_in_words(subject: Subject) -> Headline:
-    from sklearn.metrics import brier_score_loss
-
     truth, table = subject.held_out.truth, calibration(subject)
     share = truth.mean()
     gap = np.average((table["predicted"] - table["observed"]).abs(), weights=table["patients"])
     return Headline(
         f"On average, the risk it states is {100 * gap:.1f} percentage points from the risk observed.",
         f"It expects {subject.scores.mean():.1%} of cases to be {subject.cohort.positive}; {share:.1%} are. "
-        f"Its Brier score is {brier_score_loss(truth, subject.scores.clip(0, 1)):.3f}; "
+        f"Its Brier score is {metrics.value(subject.held_out, 'brier').item():.3f}; "
         f"giving every case {share:.1%} scores {share * (1 - share):.3f}, and lower is better.",
     )
 

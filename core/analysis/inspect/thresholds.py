@@ -83,9 +83,8 @@ def panel_table(subject: Subject, point: pd.Series) -> pd.DataFrame:
 
 @remembered
 def average_precision(subject: Subject) -> float:
-    from sklearn.metrics import average_precision_score
-
-    return float(average_precision_score(subject.held_out.truth, subject.scores))
+    """As in the leaderboard."""
+    return metrics.value(subject.held_out, "ap").item()
 
 
 def precision_in_words(subject: Subject, point: pd.Series) -> Headline:

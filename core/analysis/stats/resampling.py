@@ -1,6 +1,6 @@
 """A bootstrap over patients, of any metric, and the comparisons of methods that rest on it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from mammobench.core.memory import remembered
 
 from .held_out import HeldOut, Tally
-from .intervals import Z, difference_widening, picking_widening
+from .intervals import Z, difference_widening, interval_widening, picking_widening
 from .metrics import METRICS
 
 RESAMPLES = 1000
@@ -42,11 +42,8 @@ class PatientBootstrap:
         centred = self.in_bag - self.in_bag.mean(axis=1, keepdims=True)
         covariance = centred @ centred.T / (RESAMPLES - 1)
         variance = covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
-        # A bootstrap of a handful of patients can show no spread at all. So, as in McNemar's test,
-        # measure the spread about "no difference", and add one imagined patient who divides the pair.
         patients = np.minimum.outer(self.patients, self.patients)
-        gap = np.subtract.outer(self.values, self.values)
-        return np.sqrt(variance + (gap**2 + 1 / patients) / patients)
+        return _error(variance, np.subtract.outer(self.values, self.values), patients)
 
     def widening(self) -> np.ndarray:
         """(methods, methods): the factor on those errors."""
@@ -56,6 +53,15 @@ class PatientBootstrap:
         """(methods, resamples): how far the metric moves under each weighting; 0 where it is undefined."""
         shifts = self.metric.shifts(self._tally, weights, self.values)
         return np.where(np.isnan(shifts), 0, shifts)
+
+
+def _error(variance: np.ndarray, gap: np.ndarray, patients: np.ndarray) -> np.ndarray:
+    """Of a difference. A bootstrap of a handful of patients can show no spread at all.
+
+    So, as in McNemar's test, measure the spread about "no difference", and add one imagined patient who
+    divides the pair.
+    """
+    return np.sqrt(variance + (gap**2 + 1 / patients) / patients)
 
 
 def _bundled(tally: Tally) -> Tally:
@@ -85,8 +91,9 @@ class Lead:
     expected: float  # what picking the best should score on new patients; NaN without a best
 
 
-def lead(held_out: HeldOut, metric: str) -> Lead:
-    bootstrap = PatientBootstrap(held_out, metric)
+def lead(held_out: HeldOut, metric: str, resampled: PatientBootstrap | None = None) -> Lead:
+    """`resampled` saves time where the caller has this bootstrap already."""
+    bootstrap = resampled or PatientBootstrap(held_out, metric)
     tied = np.zeros(len(bootstrap.values), dtype=bool)
     defined = np.flatnonzero(~np.isnan(bootstrap.values))
     if not len(defined):
@@ -99,7 +106,9 @@ def lead(held_out: HeldOut, metric: str) -> Lead:
     # each method need only be guarded against all of its own rivals, and on one side.
     leads = ((values - values[:, None]) / (errors * bootstrap.widening()[pairs])).max(axis=1)
     tied[defined] = [
-        not _beyond_luck(most, in_bag, errors, method, CONFIDENCE) for method, most in enumerate(leads)
+        most <= NormalDist().inv_cdf(CONFIDENCE)  # too small even for one rival, which saves the resamples
+        or most <= _luckiest_lead(in_bag, in_bag[method], errors[method], CONFIDENCE)
+        for method, most in enumerate(leads)
     ]
 
     stretch = picking_widening(held_out)
@@ -108,34 +117,29 @@ def lead(held_out: HeldOut, metric: str) -> Lead:
     return Lead(int(defined[best]), tied, sign * float(np.clip(expected, worst, values[best])))
 
 
-def beats_baseline(held_out: HeldOut, baseline: HeldOut, metric: str) -> np.ndarray:
+def beats_baseline(
+    held_out: HeldOut, baseline: HeldOut, metric: str, resampled: PatientBootstrap | None = None
+) -> np.ndarray:
     """(methods,): ahead of the baseline on the same cases, by more than the luckiest of them would be."""
-    if not held_out.has_both_classes:
+    if not (held_out.has_both_classes and len(held_out.scores)):
         return np.zeros(len(held_out.scores), dtype=bool)
-    together = replace(
-        held_out,
-        scores=np.vstack([held_out.scores, baseline.scores]),
-        predicted=np.vstack([held_out.predicted, baseline.predicted]),
-        probabilities=np.append(held_out.gives_probabilities, True),
-    )
-    bootstrap = PatientBootstrap(together, METRICS[metric].against_baseline or metric)
-    sign, errors = bootstrap.metric.sign, bootstrap.difference_errors()
-    gaps = sign * (bootstrap.values - bootstrap.metric.bias(together) - bootstrap.values[-1])
+    if stand_in := METRICS[metric].against_baseline:
+        metric, resampled = stand_in, None
+    own, base = resampled or PatientBootstrap(held_out, metric), PatientBootstrap(baseline, metric)
+    sign, gaps = own.metric.sign, own.values - base.values
+    variance = (own.in_bag - base.in_bag).var(axis=1, ddof=1)
+    errors = _error(variance, gaps, np.minimum(own.patients, base.patients))
     # As strict as the upper or lower end of a 95% interval, which a reader will hold against the baseline.
-    luck = _luckiest_lead(sign * bootstrap.in_bag, errors, -1, (1 + CONFIDENCE) / 2)
-    return (gaps > luck * errors[-1] * bootstrap.widening()[-1])[:-1]
+    luck = _luckiest_lead(sign * own.in_bag, sign * base.in_bag, errors, (1 + CONFIDENCE) / 2)
+    # The baseline learns next to nothing, so only the method's own training cases need allowing for.
+    widening = interval_widening(held_out, own.metric.widening)
+    return sign * (gaps - own.metric.bias(held_out)) > luck * errors * widening
 
 
-def _beyond_luck(lead: float, shifts: np.ndarray, errors: np.ndarray, method: int, level: float) -> bool:
-    """Most leads are too small for even one rival, and need no resamples."""
-    return lead > NormalDist().inv_cdf(level) and lead > _luckiest_lead(shifts, errors, method, level)
-
-
-def _luckiest_lead(shifts: np.ndarray, errors: np.ndarray, method: int, level: float) -> float:
-    """A quantile of the largest lead over this method that luck gives any other, in standard errors."""
-    scales = np.nan_to_num(1 / errors[method]).astype(np.float32)  # a method with no value is no rival
-    leads = np.subtract(shifts, shifts[method], dtype=np.float32)
-    leads *= scales[:, None]
+def _luckiest_lead(rivals: np.ndarray, own: np.ndarray, errors: np.ndarray, level: float) -> float:
+    """A quantile of the largest lead that luck gives any rival, in standard errors, from their shifts."""
+    leads = np.subtract(rivals, own, dtype=np.float32)
+    leads *= np.nan_to_num(1 / errors).astype(np.float32)[:, None]  # a method with no value is no rival
     largest = np.partition(leads.max(axis=0), place := round(level * RESAMPLES))[place]
     return max(float(largest), NormalDist().inv_cdf(level))  # never laxer than the test of a single pair
 
