@@ -5,7 +5,7 @@ from mammobench.core.data.tables.choices import propose
 from mammobench.core.data.tables.reader import read_table
 from mammobench.core.workspace import workspace
 from tests.data.test_uploads import png, zipped
-from tests.pages.browser import wait_until
+from tests.pages.browser import numbers, wait_until
 from tests.report.cohorts import two_hospitals
 
 FIRST, SECOND = two_hospitals()
@@ -38,6 +38,14 @@ def test_a_second_file_is_tested_split_into_subgroups_and_removed_with_its_resul
     workspace().finish_planning()
     wait_until(lambda: not workspace().manager.jobs)
     assert workspace().manager.store.forget(digest) == 0
+
+
+def test_a_sweep_is_tested_on_the_second_file_as_compare_is(open_page):
+    query = uploaded(SECOND) | {"reducers": "PCA", "classifiers": "LDA", "features": "2"}
+    page = open_page("sweep", **query, bands="false")
+    assert "tested on b.csv" in page.text
+    assert "Folds" not in page.app.selectbox("vary").options
+    assert numbers(page.traces()[0]["y"])[1] == open_page("compare", **query).traces()[0]["z"][0][0]
 
 
 def test_without_outcomes_the_pages_show_scores_and_no_metric(open_page):
