@@ -11,6 +11,9 @@ import time
 
 from mammobench.core.storage import PACKAGE
 
+# These lessons open before their effect shows, so their controls are moved on.
+MOVED_ON = {"noise": "1000", "views": "3", "shuffles": "10", "lesson_prevalence": "0.5%"}
+
 
 def one(label: str) -> None:
     import psutil
@@ -19,7 +22,7 @@ def one(label: str) -> None:
     from mammobench.core.workspace import close_workspaces
 
     app = AppTest.from_file(PACKAGE / "pages" / "lessons.py", default_timeout=120)
-    app.query_params["lesson"] = label
+    app.query_params.update(MOVED_ON, lesson=label)
     while not app.run().get("plotly_chart"):
         assert not app.exception, app.exception
         time.sleep(0.2)
@@ -33,9 +36,7 @@ def one(label: str) -> None:
 def main() -> None:
     from mammobench.pages.views.lessons import LESSONS
 
-    print(
-        "| Lesson | Its answer as it opens | Seconds | CPU seconds |\n| --- | --- | --- | --- |", flush=True
-    )
+    print("| Lesson | Its answer | Seconds | CPU seconds |\n| --- | --- | --- | --- |", flush=True)
     for label in LESSONS:
         with tempfile.TemporaryDirectory() as cache:
             command = [sys.executable, "-m", "benchmarks.lessons", label]

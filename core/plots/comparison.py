@@ -43,7 +43,7 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
     }
     across = [_wrapped(name, 8 if len(columns) > 3 else 20) for name in columns]
     down = [_wrapped(name.replace(" (", "\N{NO-BREAK SPACE}("), 14) for name in rows]
-    least = 19 * max(2, *(name.count("<br>") + 1 for name in down))
+    least = 21 * max(2, *(name.count("<br>") + 1 for name in down))
     return theme.figure(
         [cells, empty] if gaps else [cells],
         height=60 + max(least, min(64, 300 // len(rows))) * len(rows),

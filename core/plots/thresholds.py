@@ -267,8 +267,8 @@ def decision_curve(subject: Subject, table: pd.DataFrame, threshold: float) -> g
 ROWS = 20
 # In the order of `analysis.prevalence.OUTCOMES`. Shape tells them apart as well as colour.
 _MARKERS: tuple[dict[str, Any], ...] = (
-    {"color": theme.DISEASE, "symbol": "circle", "size": 13},
-    {"color": theme.DISEASE, "symbol": "x", "size": 13},
+    {"color": theme.DISEASE, "symbol": "circle", "size": 11},
+    {"color": theme.DISEASE, "symbol": "x", "size": 11},
     {"color": theme.HEALTHY, "symbol": "diamond", "size": 11},
     {"color": theme.faint(theme.GREY, 0.35), "symbol": "circle", "size": 10},
 )

@@ -69,6 +69,8 @@ def show_columns(dataset: Dataset) -> None:
         "greatest": number("Greatest"),
         "missing": number("Missing", help="How many cases have no value."),
     }
+    if not table["missing"].any():
+        del config["missing"]  # which leaves room for the rest on a projector
     st.dataframe(table[list(config)], column_config=config, hide_index=True, placeholder="–")
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(
