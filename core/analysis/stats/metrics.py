@@ -182,7 +182,7 @@ def check_metric(name: str) -> None:
 def has_rare_class(truth: np.ndarray) -> bool:
     """Among the cases whose outcome is known."""
     sizes = np.count_nonzero(truth == 0), np.count_nonzero(truth == 1)
-    return 0 < min(sizes) < RARE * sum(sizes)
+    return bool(0 < min(sizes) < RARE * sum(sizes))
 
 
 def ranking_metric(asked: str | None, truth: np.ndarray) -> str:
