@@ -16,7 +16,9 @@ runs = {
     name: []
     for name in ("features", "growth", "grid", "page", "classroom", "images", "networks", "tables", "uploads")
 }
+runs["sharing"] = []
 if args.data:
+    runs["gains"] = [args.data / "tables"]
     runs["copies"] = [args.data / "cbis-masses", args.data / "ddsm-lowres"]
     runs |= {"images": [args.data / "cbis-masses", args.data / "ddsm-lowres"], "mammography": [args.data]}
 if args.peers:

@@ -81,7 +81,7 @@ CLASSICAL = (
     Classifier(
         name="elastic-net",
         label="Elastic net",
-        colour="#44AA99",
+        colour="#56B4E9",
         tucked_away=True,
         explanation="Logistic regression whose penalty shrinks the weights, and sets the weakest to zero. "
         "With an L1 share of 1 it is the lasso, which gives the short formulas that clinical papers print.",

@@ -90,7 +90,7 @@ class NearestFirst(Shared):
             self._last = self._nearest(model.n_neighbors)
         distances, is_diseased = self._last
         if model.weights == "uniform":
-            return is_diseased.mean(axis=1), self._widest[1]
+            return is_diseased.sum(axis=1) / model.n_neighbors, self._widest[1]
         with np.errstate(divide="ignore"):
             weights = 1 / distances
         on_a_case = np.isinf(weights[:, 0])  # then only the cases on that very spot vote
@@ -110,7 +110,8 @@ class NearestFirst(Shared):
     @cached_property
     def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
         distances, rows = self._widest[0].kneighbors(self.cases)
-        return distances, self.truth[rows] == 1
+        # By columns, since every count takes the first few.
+        return np.asfortranarray(distances), np.asfortranarray(self.truth[rows] == 1)
 
     def _nearest(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Each case's distances to its nearest neighbours, and whether they have the disease."""
@@ -119,8 +120,9 @@ class NearestFirst(Shared):
             return distances, is_diseased
         # Which of several equally near cases is found depends on how many were asked for, so ask again.
         again = distances[:, count] <= distances[:, count - 1] * (1 + 1e-9)
-        distances, is_diseased = distances[:, :count].copy(), is_diseased[:, :count].copy()
+        distances, is_diseased = distances[:, :count], is_diseased[:, :count]
         if again.any():
+            distances, is_diseased = distances.copy(), is_diseased.copy()
             again |= widest._fit_method == "brute"  # whose rounding depends on the other cases in the query
             distances[again], rows = widest.kneighbors(self.cases[again], count)
             is_diseased[again] = self.truth[rows] == 1
