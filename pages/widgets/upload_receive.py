@@ -19,7 +19,8 @@ def uploader(label: str, key: str, most_bytes: int, **options: Any) -> None:
     widget = f"{counter} {state.get(counter, 0)}"  # a new key empties it
 
     def hand_over() -> None:
-        chosen = state[widget] if isinstance(state[widget], list) else [state[widget]]
+        value = state.pop(widget, None)  # a page that stops early keeps the values of its old widgets
+        chosen = value if isinstance(value, list) else [value]
         if not (files := [each for each in chosen if isinstance(each, UploadedFile)]):
             return  # a rerun that was already on its way names the files that have been handed over
         state[keys.RECEIVED_PREFIX + key], state[counter] = files, state.get(counter, 0) + 1
