@@ -173,6 +173,7 @@ class Dataset(Cohort):
     decimal_comma: bool = False  # whether a user's table writes 12,5, as she may then type it
     left_out: Mapping[str, str] = field(default_factory=dict)  # why, by heading; for reports, so no cell
     headings: tuple[str, ...] = ()  # of every column of a user's table, in the file's order
+    reference: str = ""  # the score in use today, as COL[:CUT], for a request that names none
     salt: str = ""  # an upload's own, so that it shares no stored result with the same data of someone else
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import Arrays
+from mammobench.core.methods.spec import Arrays, Choice, Classifier
 from mammobench.core.options import Value
 
 from .combinations import Combination
@@ -22,6 +22,23 @@ Status = Literal["ok", "skipped", "failed", "pending"]
 class Problem(NamedTuple):
     status: Status
     note: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Elsewhere(Choice):
+    """In a combination's place for the classifier: scores that no catalogue method gave, such as a grade."""
+
+    label: str
+    explanation: str  # whole sentences for the methods text, in the past tense
+    probabilities: bool = True
+    decides: bool = True  # False: it only ranks the cases, so it has no metric that needs calls
+    competes: bool = True  # False: the methods are held against it, and it is no candidate for the best
+
+
+def scorer_of(combination: Combination) -> Classifier | Elsewhere:
+    """What gave a row's scores, for its label, its explanation and whether they are probabilities."""
+    choice = combination.classifier
+    return choice if isinstance(choice, Elsewhere) else catalogue.classifier(choice.name)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,12 +83,30 @@ class Outcome:
     def probabilities(self) -> bool:
         """Whether its scores are probabilities, and not margins."""
         is_calibrated = any(fit.calibration for fit in self.fits)
-        return is_calibrated or catalogue.classifier(self.combination.classifier.name).probabilities
+        return is_calibrated or scorer_of(self.combination).probabilities
+
+    @property
+    def elsewhere(self) -> Elsewhere | None:
+        """None for a row that was fitted here, and so has a model to look into."""
+        return choice if isinstance(choice := self.combination.classifier, Elsewhere) else None
+
+    @property
+    def decides(self) -> bool:
+        return not self.elsewhere or self.elsewhere.decides
+
+    @property
+    def competes(self) -> bool:
+        return not self.elsewhere or self.elsewhere.competes
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every test case has a score."""
+        return not (self.elsewhere and any(np.isnan(fit.scores).any() for fit in self.fits))
 
     @property
     def thresholds(self) -> list[float]:
         """For each split, the score above which a case was flagged."""
-        usual = 0.5 if self.probabilities else 0.0
+        usual = (0.5 if self.probabilities else 0.0) if self.decides else np.nan
         return [usual if fit.threshold is None else fit.threshold for fit in self.fits]
 
 

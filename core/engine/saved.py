@@ -27,7 +27,7 @@ from mammobench.core.words import plural
 from .combinations import Combination
 from .command import command_for, portable
 from .hardware import cores
-from .results import Fit, Outcome, Results
+from .results import Elsewhere, Fit, Outcome, Results
 from .settings import Settings
 from .splits import Protocol, Split
 from .tasks import library_version
@@ -96,6 +96,7 @@ def to_bytes(results: Results) -> bytes:
                 "reducer": [combination.reducer.name, combination.reducer.params],
                 "n_features": combination.n_features,
                 "classifier": [combination.classifier.name, combination.classifier.params],
+                "elsewhere": outcome.elsewhere and asdict(outcome.elsewhere),
                 "status": outcome.status,
                 "note": outcome.note,
                 "fits": [facts for facts, _ in records],
@@ -199,10 +200,7 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
     }
     outcomes = []
     for number, row in enumerate(manifest["outcomes"]):
-        reducer, classifier = (
-            Choice(catalogue.method(name).name, tuple(params.items()))
-            for name, params in (row["reducer"], row["classifier"])
-        )
+        reducer, classifier = _choice(*row["reducer"]), _choice(*row["classifier"], row.get("elsewhere"))
         protocol = protocols[row["protocol"]]
         tested = [len(cohort.truth[split.test]) for split in splits[protocol]]
         fits, untuned = (_fits(row.get(each, []), parts.get(f"{each}{number}", []), tested) for each in _FITS)
@@ -212,6 +210,13 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
         combination = Combination(protocol, reducer, row["n_features"], classifier, space)
         outcomes.append(Outcome(combination, row["status"], row["note"], fits, untuned))
     return Results(cohort, Settings.of(**manifest["settings"]), splits, tuple(outcomes), manifest["origin"])
+
+
+def _choice(name: str, params: dict[str, Any], elsewhere: dict[str, Any] | None = None) -> Choice:
+    items = tuple(params.items())
+    return (
+        Elsewhere(**elsewhere | {"items": items}) if elsewhere else Choice(catalogue.method(name).name, items)
+    )
 
 
 def _fits(facts: list[Any], arrays: list[dict[str, np.ndarray]], tested: list[int]) -> tuple[Fit, ...]:

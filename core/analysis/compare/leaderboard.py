@@ -144,7 +144,7 @@ def identify(outcome: Outcome) -> dict[str, Any]:
     return {
         "protocol": combination.protocol.label,
         "reducer": combination.reducer.name,
-        "n_features": combination.n_features or found,
+        "n_features": combination.n_features or found or None,
         "classifier": combination.classifier.name,
         "params": names.params_text(combination),
     }

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from mammobench.core.engine.combinations import Combination, assignments
-from mammobench.core.engine.results import Outcome
+from mammobench.core.engine.results import Elsewhere, Outcome
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
 from mammobench.core.words import plural, spell
@@ -56,7 +56,7 @@ def method_label(combination: Combination, varied: set[str], sized: bool = True)
 
 
 def _label(choice: Choice, details: list[str], varied: set[str]) -> str:
-    entry = catalogue.method(choice.name)
+    entry = choice if isinstance(choice, Elsewhere) else catalogue.method(choice.name)
     details = details + [
         f"{name.replace('_', ' ')} {spell(value)}"
         for name, value in choice.items

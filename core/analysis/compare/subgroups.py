@@ -12,9 +12,9 @@ from mammobench.core.analysis.stats import metrics
 from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.analysis.stats.metric_kinds import Counts
 from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.data.columns import cells_of, find_column, with_suffix
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.data.tables.numbers import typed_numbers
-from mammobench.core.data.tables.table import find_heading
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
 from mammobench.core.words import plural, spell
@@ -50,7 +50,7 @@ def columns_of(cohort: Cohort) -> list[str]:
     """What can split the cases: sites and the like, categories, numbers, and last any row number."""
     if not isinstance(cohort, Dataset):
         return []
-    about = {name: _tested(cohort, _cells(cohort, name)) for name in cohort.attributes}
+    about = {name: _tested(cohort, cells_of(cohort, name)) for name in cohort.attributes}
     few = [name for name, cells in about.items() if 1 < cells.nunique() <= MOST_CODES]
     many = [name for name, cells in about.items() if _can_split(cells)]
     categories = [cohort.feature_names[place] for place in cohort.categories]
@@ -62,11 +62,9 @@ def grouping(cohort: Cohort, by: str) -> Grouping:
     require_outcomes(cohort, "A split into subgroups")
     if not isinstance(cohort, Dataset):
         raise InputError("Subgroups need the data's columns, which a saved comparison does not hold.")
-    if not (known := [*cohort.attributes, *cohort.feature_names]):
-        raise InputError(f"{cohort.label} has no column to split by. Add one to its labels.csv.")
-    column, _, typed = (by, "", "") if by in known or ":" not in by else by.rpartition(":")
-    column = find_heading(column, cohort.headings, dict.fromkeys(known))
-    cells = _cells(cohort, column)
+    column, typed = with_suffix(cohort, by)
+    column = find_column(cohort, column, "by")
+    cells = cells_of(cohort, column)
     cuts = _cuts(typed, cohort.decimal_comma, cells)
     values = np.sort(_tested(cohort, cells).dropna().unique())
     if cells.dtype != float and cuts:
@@ -83,15 +81,6 @@ def grouping(cohort: Cohort, by: str) -> Grouping:
     if _tested(cohort, cells).isna().any():
         labels, codes = [*labels, MISSING], np.where(cells.isna(), len(labels), codes)
     return Grouping(column, labels, codes, cuts, cohort.decimal_comma)
-
-
-def _cells(dataset: Dataset, column: str) -> pd.Series:
-    """Floats if every cell is a number, else text. A gap is NaN in both."""
-    if column in dataset.attributes:
-        return pd.Series(dataset.attributes[column]).replace("", np.nan)
-    place = dataset.feature_names.index(column)
-    cells = pd.Series(dataset.features[:][:, place])
-    return cells.map(dict(enumerate(dataset.categories[place]))) if place in dataset.categories else cells
 
 
 def _tested(cohort: Cohort, cells: pd.Series) -> pd.Series:
