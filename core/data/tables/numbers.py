@@ -109,12 +109,13 @@ class _Written:
     """A column's cells as people write numbers: 1 234,5 or 1,234.5 or 12 mm or <0.1."""
 
     def __init__(self, cells: pa.StringArray) -> None:
-        encoded = pc.dictionary_encode(cells)  # so that a column of a few words costs little
-        self.spellings = self.bare = encoded.dictionary
-        self.places = encoded.indices.to_numpy()
-        counts = np.bincount(self.places, minlength=len(self.spellings))
-        self.bounded = np.zeros(len(counts), bool)
-        if self.spellings.buffers()[2].to_pybytes().translate(None, b"0123456789.,-"):
+        self.spellings = self.bare = cells
+        self.places, counts = np.arange(len(cells)), np.ones(len(cells), int)
+        self.bounded = np.zeros(len(cells), bool)
+        if pc.any(pc.match_substring_regex(cells, r"[^-\d.,]")).as_py():
+            encoded = pc.dictionary_encode(cells)  # so that a column of a few words costs little
+            self.spellings, self.places = encoded.dictionary, encoded.indices.to_numpy()
+            counts = np.bincount(self.places, minlength=len(self.spellings))
             if pc.any(
                 pc.match_substring_regex(self.spellings, "[\uff10-\uff19]")
             ).as_py():  # full-width digits
