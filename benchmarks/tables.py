@@ -12,7 +12,7 @@ import pandas as pd
 from mammobench.core.api import load
 from mammobench.core.data.checks import run_checks
 
-FILES = [(11_000, 30, ",", "."), (110_000, 30, ";", ","), (1_000_000, 15, ",", "."), (200, 20_000, ",", ".")]
+FILES = [(110_000, 30, ";", ","), (1_000_000, 15, ",", "."), (200, 20_000, ",", ".")]
 
 
 def seconds(work, repeat=1):
@@ -23,6 +23,8 @@ def main():
     random = np.random.default_rng(0)
     with TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
+        path.write_text("size,diagnosis\n1,M\n2,B\n")
+        load(path)  # so that no import is timed
         for rows, columns, delimiter, mark in FILES:
             frame = pd.DataFrame(random.normal(size=(rows, columns)).round(5)).add_prefix("f")
             frame = frame.assign(diagnosis=random.choice(["M", "B"], rows))
