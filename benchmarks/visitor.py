@@ -16,7 +16,9 @@ class Visitor:
             f"{address.replace('http', 'ws')}/_stcore/stream",
             f"{COOKIE}={secrets.token_hex(32)}",
         )
-        self.socket = connect(stream, additional_headers={"Cookie": cookie}, max_size=None, proxy=None)
+        self.socket = connect(
+            stream, additional_headers={"Cookie": cookie}, max_size=None, proxy=None, open_timeout=120
+        )
         self.query, self.page, self.elements, self.errors = query, page, [], []
         self.fragments = {}
 
