@@ -203,13 +203,13 @@ def _start(parent: int, lane: Lane) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the parent decides
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
+    if lane in NICENESS:  # before the imports, which would otherwise hold up quick work for a second
+        _lower_priority(os.getpid(), lane)
     # loky restarts a worker that has grown by 300 MB, taking it for a leak. Importing torch is more.
     process_executor._MAX_MEMORY_LEAK_SIZE = psutil.virtual_memory().total
     from mammobench.core.engine import fitting  # noqa: F401  (loads scikit-learn while no task waits)
 
     gc.freeze()  # or each full collection walks all that was just imported
-    if lane in NICENESS:
-        _lower_priority(os.getpid(), lane)
 
 
 def _lower_priority(pid: int, lane: Lane) -> None:
