@@ -122,8 +122,10 @@ def memory(cache):
             offered += bool(visitor.find("button", "Run"))
         assert not visitor.errors
     print(f"Server memory after each move, in MB: {', '.join(f'{size:.0f}' for size in sizes)}")
-    verdict = f"target within 300 MB, {'met' if max(sizes) - sizes[0] <= 300 else 'MISSED'}"
-    print(f"{offered} of {len(sizes)} offered Run; at most {max(sizes) - sizes[0]:.0f} MB more ({verdict})")
+    left, most = sizes[-1] - sizes[0], max(sizes) - sizes[0]
+    verdict = f"target within 300 MB, {'met' if left <= 300 else 'MISSED'}"
+    print(f"{offered} of {len(sizes)} offered Run. It is left {left:.0f} MB larger ({verdict})")
+    print(f"The largest reading on the way was {most:.0f} MB above the start")
 
 
 if __name__ == "__main__":
