@@ -68,9 +68,11 @@ class Pool(Protocol):
 
     def forget(self, digest: str) -> None:
         """Drops any copy that it keeps of this dataset."""
+        return
 
     def close(self) -> None:
         """The workers belong to the job manager, which kills them."""
+        return
 
 
 def local_pool(jobs: int | None) -> Pool:
