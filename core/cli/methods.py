@@ -52,10 +52,10 @@ def _section(name: str) -> Iterator[str]:
                 for key, value in params.items()
             ]
     if space := _space(entry):
-        other = f" On ROIs it tries {_space(on_images) or 'only the default'}." * (
+        on_rois = f" On ROIs it tries {_space(on_images) or 'only the default'}." * (
             on_images.space != entry.space
         )
-        facts.append(f"Tuning tries {space}.{other}")
+        facts.append(f"Tuning tries {space}.{on_rois}")
     yield from ("", f"### `{name}`: {entry.label}", "", entry.explanation, " ".join(facts))
     if entry.params:
         yield from ("", "| Parameter | Default | Allowed | Meaning |", "| --- | --- | --- | --- |")

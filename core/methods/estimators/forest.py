@@ -1,6 +1,7 @@
 """scikit-learn's random forest, tree for tree, without the bookkeeping that dominates on small tables."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -29,7 +30,7 @@ class LeanForest(RandomForestClassifier):
         weights = compute_sample_weight(self.class_weight, y) if self.class_weight else None
         chances = None if weights is None else weights / weights.sum()
         random = np.random.RandomState(self.random_state)
-        seeds = random.randint(np.iinfo(np.int32).max, size=self.n_estimators).tolist()
+        seeds = [random.randint(np.iinfo(np.int32).max) for _ in range(self.n_estimators)]
         self.estimators_ = []
         for seed in seeds:
             random.seed(seed)  # reseeding is twenty times cheaper than a new generator
@@ -43,7 +44,7 @@ class LeanForest(RandomForestClassifier):
     ) -> DecisionTreeClassifier:
         """The heart of `DecisionTreeClassifier.fit`, whose checks take twice as long as a small tree."""
         columns, classes = X.shape[1], np.array([len(self.classes_)], np.intp)
-        by_word = {"sqrt": np.sqrt(columns), "log2": np.log2(columns), None: columns}
+        by_word: dict[Any, Any] = {"sqrt": np.sqrt(columns), "log2": np.log2(columns), None: columns}
         features = max(1, int(by_word.get(self.max_features, self.max_features)))
         leaves = {"min_samples_leaf": 1, "min_weight_leaf": 0}
         splitter = BestSplitter(Gini(1, classes), features, **leaves, random_state=random, monotonic_cst=None)
