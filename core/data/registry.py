@@ -1,5 +1,6 @@
 """Finds a dataset from its name or path."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.storage import Area
 from mammobench.core.words import Progress
 
-from . import wisconsin
+from . import clinical, wisconsin
 from .dataset import Dataset
 from .reading import Reading
 from .rois import sets as roi_sets
@@ -15,7 +16,39 @@ from .rois.phantoms import phantoms
 from .rois.stored import TASKS
 from .stored_names import table_names
 
-TABLES = {"wdbc": wisconsin.wdbc, "wbc": wisconsin.wbc}
+
+@dataclass(frozen=True)
+class Shipped:
+    """A table that comes with the package."""
+
+    label: str
+    open: Callable[[], Dataset]
+    case: str  # what a case is
+    terms: Mapping[str, str]  # what the words in the columns' names mean
+
+
+_SHIPPED = {
+    "wdbc": Shipped(wisconsin.WDBC_LABEL, wisconsin.wdbc, wisconsin.WDBC_CASE, wisconsin.WDBC_TERMS),
+    "wbc": Shipped(wisconsin.WBC_LABEL, wisconsin.wbc, wisconsin.WBC_CASE, {}),
+    "coimbra": Shipped(
+        clinical.COIMBRA_LABEL, clinical.coimbra, clinical.COIMBRA_CASE, clinical.COIMBRA_TERMS
+    ),
+    "mammographic-mass": Shipped(
+        clinical.MASS_LABEL, clinical.mammographic_mass, clinical.MASS_CASE, clinical.MASS_TERMS
+    ),
+}
+
+
+def shipped() -> dict[str, Shipped]:
+    """An import keeps its name, and hides a shipped table that is called the same."""
+    imported = {*table_names(), *roi_sets.imported_names()}
+    return {name: table for name, table in _SHIPPED.items() if name not in imported}
+
+
+def glossary_of(dataset: Dataset) -> tuple[str, Mapping[str, str]] | None:
+    """For a shipped table: what a case is, and its terms."""
+    table = _SHIPPED.get(dataset.name)
+    return (table.case, table.terms) if table and dataset.source == table.open().source else None
 
 
 @dataclass(frozen=True)
@@ -30,8 +63,7 @@ class Listed:
 
 def listed() -> list[Listed]:
     return [
-        Listed("wdbc", wisconsin.WDBC_LABEL),
-        Listed("wbc", wisconsin.WBC_LABEL),
+        *(Listed(name, table.label) for name, table in shipped().items()),
         *(_stored(name, name) for name in table_names()),
         *(_stored(rois.name, rois.label, task) for rois in roi_sets.imported_sets() for task in rois.tasks),
         *(Listed("phantoms", "Phantoms (synthetic)", task) for task in TASKS),
@@ -43,7 +75,7 @@ def _stored(name: str, label: str, task: str | None = None) -> Listed:
 
 
 def names() -> list[str]:
-    return [*TABLES, *table_names(), "phantoms", *roi_sets.imported_names()]
+    return [*shipped(), *table_names(), "phantoms", *roi_sets.imported_names()]
 
 
 def load(source: str | Path, reading: Reading | None = None, progress: Progress | None = None) -> Dataset:
@@ -55,7 +87,8 @@ def load(source: str | Path, reading: Reading | None = None, progress: Progress 
     if not named and not path.exists():
         raise _not_found(str(source))
     is_users_table = source in table_names() if named else path.is_file()
-    if task and (source in TABLES or is_users_table):
+    built_in = shipped().get(str(source)) if named else None
+    if task and (built_in or is_users_table):
         raise InputError(f"`task=` is for sets of ROIs, and {source} is a table. Leave it out.")
     if is_users_table:
         # These load pandas and Arrow, which a set of ROIs does not need.
@@ -71,16 +104,26 @@ def load(source: str | Path, reading: Reading | None = None, progress: Progress 
         proposal = propose(table, **given)
         return to_dataset(table, proposal.choices, proposal)
     if for_tables := [
-        f"`{name}=`" for name, value in given.items() if value and (name != "group" or source in TABLES)
+        f"`{name}=`" for name, value in given.items() if value and (name != "group" or built_in)
     ]:
         raise InputError(f"{' and '.join(for_tables)}: these are for your tables, not {source}.")
-    if source in TABLES:
-        return TABLES[str(source)]()
+    if built_in:
+        return built_in.open()
     if named:
         rois = phantoms() if source == "phantoms" else roi_sets.imported_set(str(source))
     else:
         rois = roi_sets.open_folder(path, progress, reading.group)
     return rois.opened(task, reading.group)
+
+
+def part_for(source: str | Path, reading: Reading) -> Reading:
+    """What applies to this source, of a reading that is given for several of different kinds."""
+    named = isinstance(source, str) and source in names()
+    if named and source in shipped():
+        return Reading()
+    if source in table_names() if named else Path(source).expanduser().is_file():
+        return reading.but(task=None)
+    return Reading(task=reading.task, group=reading.group)
 
 
 def _not_found(source: str) -> InputError:

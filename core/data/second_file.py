@@ -62,7 +62,7 @@ def with_second(
     path, name = Path(source).expanduser(), source if isinstance(source, str) else ""
     if name in table_names():
         return with_table(first, imported_table(name)[0], reading=reading)
-    if name in registry.TABLES:
+    if name in registry.shipped():
         raise InputError(f"{name} is built in, so it cannot be the second file. Give a table of your own.")
     named = name in registry.names()
     if not named and not path.exists():

@@ -27,6 +27,12 @@ _FORMS = {
     "{} error": "the standard error of that mean, which grows as the nuclei differ",
     "worst {}": "the mean of the three largest values",
 }
+_CASE = "A case is one sample of cells, drawn from a breast mass with a fine needle."
+WDBC_CASE = (
+    f"{_CASE} Ten things are measured of each nucleus in an image of it, and each is summed up in three ways."
+)
+WDBC_TERMS = {form.format("…"): meaning for form, meaning in _FORMS.items()} | _MEASURES
+WBC_CASE = f"{_CASE} A doctor graded nine of its traits, from 1 (closest to benign) to 10."
 
 
 @cache
@@ -68,16 +74,3 @@ def wbc() -> Dataset:
         source="Fine-needle aspirates graded from 1 to 10 by Dr William H. Wolberg (University of Wisconsin "
         "Hospitals; UCI Machine Learning Repository; CC BY 4.0), from the biopsy table of R's MASS package.",
     )
-
-
-def glossary_of(dataset: Dataset) -> tuple[str, dict[str, str]] | None:
-    """For these two tables: what a case is, and what the words in the columns' names mean."""
-    case = "A case is one sample of cells, drawn from a breast mass with a fine needle."
-    if dataset is wdbc():
-        how = (
-            "Ten things are measured of each nucleus in an image of it, and each is summed up in three ways."
-        )
-        return f"{case} {how}", {form.format("…"): meaning for form, meaning in _FORMS.items()} | _MEASURES
-    if dataset is wbc():
-        return f"{case} A doctor graded nine of its traits, from 1 (closest to benign) to 10.", {}
-    return None

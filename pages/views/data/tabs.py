@@ -11,7 +11,7 @@ from mammobench.core.analysis.describe import columns as correlation
 from mammobench.core.analysis.describe.overview import about_patients
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
 from mammobench.core.data.owners import Upload
-from mammobench.core.data.wisconsin import glossary_of
+from mammobench.core.data.registry import glossary_of
 from mammobench.core.plots import dataset as plots
 from mammobench.core.plots.dataset import correlation_map
 from mammobench.core.words import plural
