@@ -7,10 +7,10 @@ from mammobench.core.errors import unknown_name
 
 from .entries import reducers
 from .entries.classifiers import CLASSICAL
-from .entries.networks import DINOV2, NETWORKS
+from .entries.networks import DINOV2, DINOV2_BASE, NETWORKS
 from .spec import ANY_INPUT, Classifier, Reducer
 
-REDUCERS = {entry.name: entry for entry in (*reducers.REDUCERS, DINOV2)}
+REDUCERS = {entry.name: entry for entry in (*reducers.REDUCERS, DINOV2, DINOV2_BASE)}
 CLASSIFIERS = {entry.name: entry for entry in (*CLASSICAL, *NETWORKS)}
 NO_REDUCER = reducers.NONE.name
 # What runs on each kind of data when nothing is named.

@@ -10,7 +10,7 @@ from mammobench.core.analysis.compare.leaderboard import leaderboard
 from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.engine import saved
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.deep.pretrained import DinoV2Embedding
+from mammobench.core.methods.deep.frozen import FrozenFeatures
 from mammobench.core.methods.estimators.texture import TextureFeatures
 from tests.methods.deep.conftest import _offline_with_tiny_weights, tiny_hub_cache  # noqa: F401
 
@@ -21,6 +21,7 @@ SMALL = {
     "resnet18-finetuned": {"epochs": 2, "input_size": 32},
     "dinov2-finetuned": {"epochs": 2, "input_size": 42},
     "dinov2": {"input_size": 42},
+    "dinov2-base": {"input_size": 42},
 }
 REDUCERS = [name for name, entry in catalogue.REDUCERS.items() if "images" in entry.inputs]
 NETWORKS = [name for name, entry in catalogue.CLASSIFIERS.items() if entry.network]
@@ -57,7 +58,7 @@ def test_every_reducer_gives_scores_or_says_that_it_needs_a_table(run):
             assert (outcome.status, outcome.note.endswith("needs a table.")) == ("skipped", True)
     table = leaderboard(results).query("status == 'ok' and classifier == 'logistic'").set_index("reducer")
     assert table.synthetic.all()
-    assert "logistic.C=0.003" in table.params["dinov2"].split("; ")
+    assert "logistic.C=0.0006" in table.params["dinov2"].split("; ")
     assert "logistic.C=1" in table.params["texture"].split("; ")
     assert by_method(results)["dinov2", "logistic"].fits[0].hardware["device"] == "cpu"
 
@@ -80,7 +81,7 @@ def test_every_network_keeps_its_hardware_and_loss_curve_in_a_saved_file(run, tm
             assert (fit.diagnostics["loss"] > 0).tolist() == [True, True]
 
 
-@pytest.mark.parametrize(("name", "reducer"), [("texture", TextureFeatures), ("dinov2", DinoV2Embedding)])
+@pytest.mark.parametrize(("name", "reducer"), [("texture", TextureFeatures), ("dinov2", FrozenFeatures)])
 def test_features_of_each_case_are_computed_once_for_all_splits(run, monkeypatch, name, reducer):
     seen, transform = [], reducer.transform
     monkeypatch.setattr(reducer, "transform", lambda self, X: seen.append(len(X)) or transform(self, X))

@@ -1,57 +1,26 @@
-"""Pretrained networks, frozen or fine-tuned. Their weights come from Hugging Face on first use."""
+"""Pretrained networks, and their fine-tuning."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import huggingface_hub as hub
-import numpy as np
 import torch
-from sklearn.base import BaseEstimator, TransformerMixin
 from torch import Tensor, nn
 from torch.nn import functional as F
 from transformers import AutoModel
 from transformers.utils import logging
 
-from mammobench.core.errors import UnavailableError
-from mammobench.core.methods import progress
-
-from .classifier import Head, NetworkClassifier, as_tensor
-from .device import describe_hardware, explaining_out_of_memory, placed, precision_of
+from .classifier import Head, NetworkClassifier
+from .device import placed
 from .pictures import augment, eight_views, resize, standardise
-from .training import evaluate, train
-
-# Fixed commits: stored scores stay valid, and a cached copy is used without asking the network.
-REVISIONS = {
-    "microsoft/resnet-18": "65a5785d9156231087c481e0c7dd33a5ff6f7e3e",
-    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-}
+from .training import train
+from .weights import folder_of
 
 
 def load_pretrained(repository: str) -> Any:
     """The model without its classification head."""
     logging.disable_progress_bar()
     logging.set_verbosity_error()  # or it lists the head's unused weights
-    hub.logging.set_verbosity_error()
-    _fetch(repository, "config.json")
-    folder = _fetch(repository, "model.safetensors").parent
-    return AutoModel.from_pretrained(folder, use_safetensors=True, local_files_only=True)
-
-
-def _fetch(repository: str, name: str) -> Path:
-    revision = REVISIONS[repository]
-    if isinstance(cached := hub.try_to_load_from_cache(repository, name, revision=revision), str):
-        return Path(cached)
-    progress.report(f"downloading {repository}")
-    try:
-        # A download retries for a long time when offline; this one request does not.
-        hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision), timeout=5)
-        return Path(hub.hf_hub_download(repository, name, revision=revision))
-    except Exception as error:  # the hub raises OSError, and whatever its HTTP library does
-        raise UnavailableError(
-            f"The weights of {repository} are not on this computer and could not be downloaded from "
-            f"Hugging Face ({type(error).__name__}). Run the method once while online, and they are kept."
-        ) from error
+    return AutoModel.from_pretrained(folder_of(repository), use_safetensors=True, local_files_only=True)
 
 
 def _take_grey(convolution: nn.Conv2d) -> None:
@@ -139,28 +108,3 @@ class FineTuned(NetworkClassifier):
             precision=self.precision_,
             one_cycle=True,
         )
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class DinoV2Embedding(TransformerMixin, BaseEstimator):
-    """Learns nothing: `fit` only loads the weights, so an ROI's features depend on it alone."""
-
-    input_size: int = 224
-    device: str = "cpu"
-
-    def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
-        with explaining_out_of_memory(self.device):
-            self.network_ = DinoV2(self.input_size).to(self.device).eval()
-        self.hardware_ = describe_hardware(self.device, precision_of(self.device))
-        return self
-
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        with explaining_out_of_memory(self.device):
-            return evaluate(
-                lambda images: self.network_(resize(standardise(images), self.network_.side)),
-                as_tensor(X),
-                batch_size=8 if self.device == "cpu" else 64,  # a CPU is fastest within its cache
-                device=self.device,
-                precision=self.hardware_["precision"],
-                stage="embedding ROI",
-            ).numpy()

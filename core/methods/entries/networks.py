@@ -205,22 +205,48 @@ NETWORKS: tuple[Classifier, ...] = (
     ),
 )
 
-DINOV2 = Reducer(
+
+def frozen(backbone: str, *, features: int, size: Param, rois_a_second: float, **fields: Any) -> Reducer:
+    """The entry of a pretrained network as a reducer. Its speed is on one core, at the default size."""
+    path = "mammobench.core.methods.deep.frozen.FrozenFeatures"
+    return Reducer(
+        inputs=IMAGES,
+        params=(size,),
+        build=lambda params, setup: Call(path, backbone=backbone, **params, device=setup.device),
+        seconds=lambda rows, columns, params: 5 + rows * _area(params, int(size.default)) / rois_a_second,
+        width=lambda columns, count: features,
+        libraries=PRETRAINED,
+        network=True,
+        per_case=True,
+        **fields,
+    )
+
+
+DINOV2 = frozen(
+    "facebook/dinov2-small",
     name="dinov2",
     label="DINOv2 features",
     mark=("cross", "12px,3px,2px,3px,2px,3px"),
     display=Display(part="DINOv2 feature"),
-    explanation="A vision transformer that learned from photographs describes each ROI with 768 numbers. It "
-    "learns nothing from the mammograms, so the numbers are computed once and serve every split.",
-    inputs=IMAGES,
-    params=(PATCHED_INPUT_SIZE,),
-    build=lambda params, setup: Call(
-        "mammobench.core.methods.deep.pretrained.DinoV2Embedding", **params, device=setup.device
-    ),
-    seconds=lambda rows, columns, params: 5 + rows * _area(params, 224) / 20,
-    width=lambda columns, count: 768,
-    libraries=PRETRAINED,
-    network=True,
-    per_case=True,
-    classifier_defaults={"logistic": {"C": 0.003}},
+    explanation="A vision transformer that learned from photographs describes each ROI with 6,144 numbers: "
+    "the whole, and three rings around its centre, at four depths. It learns nothing from the mammograms, so "
+    "the numbers are computed once and serve every split.",
+    features=6144,
+    size=replace(PATCHED_INPUT_SIZE, default=126),
+    rois_a_second=21,
+    version=2,
+    classifier_defaults={"logistic": {"C": 0.0006}},
+)
+DINOV2_BASE = frozen(
+    "facebook/dinov2-base",
+    name="dinov2-base",
+    label="DINOv2-base features",
+    display=Display(part="DINOv2 feature"),
+    explanation="The same rings as in DINOv2 features, from a transformer of four times the size, give "
+    "12,288 numbers. They take about six times as long to compute.",
+    features=12288,
+    size=replace(PATCHED_INPUT_SIZE, default=168),
+    rois_a_second=3.2,
+    tucked_away=True,
+    classifier_defaults={"logistic": {"C": 0.0003}},
 )

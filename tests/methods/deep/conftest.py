@@ -5,7 +5,7 @@ import torch
 from transformers import Dinov2Config, Dinov2Model, ResNetConfig, ResNetForImageClassification
 
 from mammobench.core.methods import progress
-from mammobench.core.methods.deep.pretrained import REVISIONS
+from mammobench.core.methods.deep.weights import REVISIONS
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +17,7 @@ def tiny_hub_cache(tmp_path_factory):
     models = {
         "microsoft/resnet-18": ResNetForImageClassification(resnet),
         "facebook/dinov2-small": Dinov2Model(dinov2),
+        "facebook/dinov2-base": Dinov2Model(dinov2),
     }
     cache = tmp_path_factory.mktemp("hub")
     for name, model in models.items():

@@ -9,8 +9,9 @@ import pytest
 import torch
 
 from mammobench.core.errors import UnavailableError
+from mammobench.core.methods.deep.frozen import FrozenFeatures
 from mammobench.core.methods.deep.pictures import augment
-from mammobench.core.methods.deep.pretrained import BACKBONES, DinoV2Embedding, FineTuned, load_pretrained
+from mammobench.core.methods.deep.pretrained import BACKBONES, FineTuned, load_pretrained
 
 
 def test_an_unreachable_hub_is_reported_at_once(monkeypatch, tmp_path, spots):
@@ -22,7 +23,7 @@ def test_an_unreachable_hub_is_reported_at_once(monkeypatch, tmp_path, spots):
         template = f"http://127.0.0.1:{deaf.getsockname()[1]}/{{repo_id}}/{{revision}}/{{filename}}"
         monkeypatch.setattr(huggingface_hub.constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         start = time.monotonic()
-        for model, name in (FineTuned(), "microsoft/resnet-18"), (DinoV2Embedding(), "facebook/dinov2-small"):
+        for model, name in (FineTuned(), "microsoft/resnet-18"), (FrozenFeatures(), "facebook/dinov2-small"):
             with pytest.raises(UnavailableError, match=f"weights of {name}.*once while online"):
                 model.fit(*spots(4))
     assert time.monotonic() - start < 15
@@ -59,9 +60,9 @@ def test_augmentation_turns_each_roi_its_own_way_and_keeps_the_middle():
 
 def test_an_embedding_depends_on_its_roi_alone_whatever_the_exposure(spots, reports):
     images, _ = spots(20)
-    embedding = DinoV2Embedding(input_size=50)
+    embedding = FrozenFeatures(input_size=50)
     table = embedding.fit_transform(images)
-    assert (table.shape, table.dtype, embedding.network_.side) == ((20, 64), np.float32, 56)
+    assert (table.shape, table.dtype, embedding.network_.side) == ((20, 128), np.float32, 56)
     assert reports[-1] == "embedding ROI 20 of 20"
     np.testing.assert_allclose(embedding.transform(images[[3]] / 16), table[[3]], atol=0.03)
     assert np.abs(table[3] - table[4]).max() > 0.1
