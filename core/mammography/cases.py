@@ -23,6 +23,8 @@ class Finding:
     outline: Outline | None = None  # None where the collection gives no place
     cores: tuple[Outline, ...] = ()
     mask_files: tuple[str, ...] = ()  # CBIS-DDSM: the files among which the outline is found on import
+    listed_as: int | None = None  # CBIS-DDSM: its number among the breast's findings of its kind
+    split: str | None = None  # CBIS-DDSM: train or test
 
     @property
     def label(self) -> str | None:

@@ -13,6 +13,7 @@ from mammobench.core.data import downloads
 from mammobench.core.data.downloads import download_cbis_masses
 from mammobench.core.data.rois import sets
 from mammobench.core.data.rois.sets import import_rois, imported_names, open_folder
+from mammobench.core.data.rois.stored import read_set
 from mammobench.core.errors import InputError
 from mammobench.pages.widgets import keys, source
 from tests.pages.conftest import Page
@@ -89,6 +90,8 @@ def folder(tmp_path, monkeypatch):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(png(number))
     monkeypatch.setattr(sets, "CBIS_DIGEST", open_folder(folder).content_digest)
+    (tmp_path / "columns.csv").write_text("breast,birads\nP_00004_LEFT,4\nP_00004_LEFT,0\nP_00001_RIGHT,5\n")
+    monkeypatch.setattr(sets, "CBIS_COLUMNS", tmp_path / "columns.csv")
     return folder
 
 
@@ -127,6 +130,15 @@ def test_a_download_is_stored_with_credit_and_not_repeated(serve, folder):
     assert steps == sorted(steps)
     assert download_cbis_masses(url=url).files == rois.files  # the server has closed by now
     assert import_rois(folder).source == rois.source
+
+
+def test_a_stored_copy_gains_the_columns_and_keeps_its_results(serve, folder):
+    stored = read_set(download_cbis_masses(url=serve(archive())).folder)
+    assert stored.details == {}  # as every release has stored it
+    dataset = sets.imported_set("cbis-masses").dataset()
+    assert dataset.attributes["birads"].tolist() == [4, 0, 5]
+    assert dataset.digest == stored.dataset().digest
+    assert dataset.patients.tolist() == stored.dataset().patients.tolist()
 
 
 def test_progress_without_a_length(serve, folder):
@@ -189,10 +201,14 @@ def test_other_content_under_the_name_is_not_passed_off(folder, dead_url):
 
 def test_the_real_masses_are_the_same_by_either_route(serve, real_data):
     folder = real_data / "cbis-masses"
-    rows = csv.DictReader((folder / "labels.csv").read_text().splitlines())
+    rows = list(csv.DictReader((folder / "labels.csv").read_text().splitlines()))
     body = zipped({f"repo-commit/{row['source_path']}": (folder / row["file"]).read_bytes() for row in rows})
     downloaded, opened = download_cbis_masses(url=serve(body)), open_folder(folder)
     assert downloaded.counts == {"benign": 914, "malignant": 784}
     assert len(set(downloaded.patients)) == 892
     assert (downloaded.dataset().digest, downloaded.patients) == (opened.dataset().digest, opened.patients)
     assert opened.source == sets.CBIS_CREDIT
+    columns = downloaded.details
+    assert columns["breast"] == [f"{row['patient']}_{row['side']}" for row in rows]
+    assert columns["view"] == [row["view"] for row in rows]
+    assert columns["split"] == [row["cbis_split"].removesuffix("ing") for row in rows]

@@ -69,6 +69,7 @@ def test_the_mask_is_told_from_the_crop_in_either_order(tmp_path, layout):
     details = imported.rois.details
     assert (details["x"], details["y"], details["assessment"]) == ([70, 70], [130, 130], [0, 0])
     assert (details["keywords"], details["density"]) == (["shape: oval"] * 2, ["3"] * 2)
+    assert (details["lesion"], details["split"]) == (["P_00001_LEFT_1", "P_00002_LEFT_1"], ["test"] * 2)
     assert lesion_in(imported.collection.rois("P_00002_LEFT_CC")[0])[:2] == pytest.approx((63.5, 63.5), abs=1)
     assert "1 more film" in imported.collection.notes[0]
 

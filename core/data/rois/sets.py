@@ -1,5 +1,6 @@
 """Sets of ROIs from the user's folders: imported for good, or opened where they lie."""
 
+import csv
 import hashlib
 import json
 from contextlib import suppress
@@ -22,6 +23,8 @@ CBIS_CREDIT = (
     "Masses from CBIS-DDSM (Lee, Gimenez, Hoogi and Rubin; The Cancer Imaging Archive), "
     "licensed CC BY 3.0. Crops by Osuala et al., 2024."
 )
+# From CBIS-DDSM's case descriptions, under the same licence: a row for each of those masses, in their order.
+CBIS_COLUMNS = Path(__file__).with_name("cbis_masses.csv")
 _READER_VERSION = 2  # Raise it when a file would give other pixels, so that opened folders are read again.
 
 
@@ -51,7 +54,7 @@ def keep(staged: RoiSet) -> RoiSet:
     # The same images, renamed or described anew.
     if staged.folder.exists():
         (staged.folder / MANIFEST).replace(stored.folder / MANIFEST)
-    return read_set(stored.folder)
+    return _read(stored.name)
 
 
 def supersede(name: str, staged: RoiSet | None) -> None:
@@ -70,7 +73,7 @@ def imported_set(name: str) -> RoiSet:
     """Raises `InputError`, with the fix, if the set is damaged or from a newer release."""
     if name not in (names := imported_names()):
         raise unknown_name("imported ROI set", name, names)
-    return read_set(Area.DATASETS.folder / name)
+    return _read(name)
 
 
 def imported_sets() -> list[RoiSet]:
@@ -78,7 +81,7 @@ def imported_sets() -> list[RoiSet]:
     sets = []
     for name in imported_names():
         with suppress(InputError):
-            sets.append(read_set(Area.DATASETS.folder / name))
+            sets.append(_read(name))
     return sets
 
 
@@ -102,7 +105,7 @@ def _opened(folder: Path, listing: Listing, progress: Progress | None, group: st
             raise InputError(f"The images in {folder} changed while they were being read. Try again.")
         return rois
 
-    return _credited(replace(scratch_set(key, make), name=name, label=name))
+    return _with_columns(_credited(replace(scratch_set(key, make), name=name, label=name)))
 
 
 def _fingerprint(folder: Path, listing: Listing, group: str | None) -> str:
@@ -120,6 +123,19 @@ def _credited(rois: RoiSet) -> RoiSet:
         return rois
     label = "CBIS-DDSM masses" if rois.name == CBIS_NAME else rois.label
     return replace(rois, label=label, source=CBIS_CREDIT)
+
+
+def _read(name: str) -> RoiSet:
+    return _with_columns(read_set(Area.DATASETS.folder / name))
+
+
+def _with_columns(rois: RoiSet) -> RoiSet:
+    """The CBIS-DDSM masses get their descriptions as they are opened, so that every stored copy has them."""
+    if rois.content_digest != CBIS_DIGEST:
+        return rois
+    with CBIS_COLUMNS.open(encoding="utf-8", newline="") as file:
+        columns = {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
+    return replace(rois, details=columns | rois.details)
 
 
 def check_name(name: str) -> None:

@@ -1,12 +1,12 @@
 """Gathers the ROIs of a collection into an ROI set, which comparisons run on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from mammobench.core.data.rois.stored import STACK, RoiSet, write_stack
-from mammobench.core.mammography.cases import Case, describe, films_of
+from mammobench.core.mammography.cases import Case, Finding, describe, films_of
 from mammobench.core.words import plural
 
 from .stored import Collection
@@ -16,20 +16,34 @@ _UNEVEN = 0.25  # a gap between two digitisers' shares of cancers that is worth 
 
 def roi_rows(collection: Collection, cases: list[Case]) -> Iterator[dict[str, Any]]:
     """Each ROI's name, class, place and BI-RADS fields, in the order of the films and their windows."""
+    lesions: dict[str, dict[object, int]] = defaultdict(dict)
     for case, film in films_of(cases):
+        breast = f"{case.patient}_{film.side.upper()}"
         findings = {finding.number: finding for finding in film.findings}
         piece = collection.pieces.get(film.name)
         for number, window in enumerate(piece.windows if piece else (), 1):
             finding = None if window.finding is None else findings[window.finding]
             label = finding.label if finding else "normal"
+            known = lesions[breast]
+            lesion = known.setdefault(
+                _in_any_view(finding) if finding else (film.name, number), len(known) + 1
+            )
             yield {
                 "roi": f"{label}/{film.name}_{window.finding or number}",
                 "label": label,
                 **describe(case, film, finding),
+                "breast": breast,
+                "lesion": f"{breast}_{lesion}",
+                "split": finding and finding.split,
                 "x": round(window.x, 1),
                 "y": round(window.y, 1),
                 "width_mm": round(window.mm, 2),
             }
+
+
+def _in_any_view(finding: Finding) -> tuple[object, ...]:
+    """No collection links a breast's views outright, so findings are one lesion only if all this agrees."""
+    return finding.listed_as or finding.number, finding.kinds, finding.label
 
 
 def stage_roi_set(collection: Collection, out: Path) -> tuple[RoiSet | None, list[str]]:
@@ -41,6 +55,8 @@ def stage_roi_set(collection: Collection, out: Path) -> tuple[RoiSet | None, lis
         held = f"all its ROIs are {classes.pop()}" if classes else "no ROI could be cut"
         return None, [*notes, f"There is nothing to compare yet: {held}, and a comparison needs two classes."]
     details = {column: [row[column] for row in rows] for column in rows[0]}
+    if not any(details["split"]):
+        del details["split"]
     images = (roi for film in dict.fromkeys(details["film"]) for roi in collection.rois(film))
     rois = RoiSet(
         name=collection.name,

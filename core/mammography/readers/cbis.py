@@ -37,8 +37,11 @@ _ASPECTS = {
 _FILM = ["patient id", "left or right breast", "image view"]
 _PATHS = ["image file path", "cropped image file path", "roi mask file path"]
 _COLUMNS = [*_FILM, *_PATHS, "abnormality type", "pathology", "assessment", "subtlety", "breast density"]
-_HEADER = Header({name: (name.replace(" ", ""),) for name in (*_COLUMNS, *_ASPECTS)}, (), "of CBIS-DDSM")
+_ID = "abnormality id"
+_HEADER = Header({name: (name.replace(" ", ""),) for name in (*_COLUMNS, *_ASPECTS, _ID)}, (), "of CBIS-DDSM")
 _FILM_NAME = re.compile(r"P_\d+_(LEFT|RIGHT)_(CC|MLO)")
+_SUBJECT = re.compile(r"\w+-(Training|Test)_")
+_SPLITS = {"Training": "train", "Test": "test"}
 Description = dict[str, str]
 Places = dict[str, list[Path]]  # the images below each folder name, and under their own name
 
@@ -136,6 +139,8 @@ def _finding(number: int, row: Description, places: Places) -> Finding:
         keywords=tuple(keywords),
         assessment=_whole(row["assessment"]),
         subtlety=_whole(row["subtlety"]) or None,
+        listed_as=_whole(row.get(_ID, "")),
+        split=_SPLITS[found[1]] if (found := _SUBJECT.match(row["image file path"])) else None,
         mask_files=tuple(
             sorted({str(file) for column in _PATHS[1:] for file in _images(row[column], places)})
         ),
