@@ -22,6 +22,7 @@ from .engine.results import Results
 from .engine.settings import Settings
 from .engine.sliders import neighbours
 from .engine.store import open_store
+from .engine.tasks import Look
 from .errors import InputError
 from .memory import MEMORY, remembered
 from .storage import cache_folder, clear_staging
@@ -104,8 +105,8 @@ class Workspace:
 
     @staticmethod
     @remembered
-    def closer_look(plan: Plan, combination: Combination) -> Plan:
-        return plan.closer_look(combination)
+    def closer_look(plan: Plan, combination: Combination, look: Look, splits: int | None) -> Plan:
+        return plan.closer_look([combination], look, splits)
 
     def finished(self, plan: Plan) -> Results | None:
         """The plan's whole results, if a visitor has seen them."""

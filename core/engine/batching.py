@@ -65,8 +65,12 @@ def _unit_seconds(unit: Unit) -> float:
     stage = unit.stage
     count = int(unit.picking.params.get("n_features", stage.entry.default_count or 0))
     seconds = _classifier_seconds(stage, unit.classifier, stage.entry.width(stage.dataset.n_columns, count))
+    if not unit.look:
+        return seconds
     # A closer look fits the reducer again, since only its output is stored.
-    return seconds + _stage_seconds(stage) if unit.detailed and not stage.entry.per_case else seconds
+    reducing = _stage_seconds(stage)
+    looking = unit.look.seconds(unit, seconds, reducing) if unit.look.seconds else 0
+    return seconds + looking + reducing * (not stage.entry.per_case)
 
 
 def _classifier_seconds(stage: Stage, classifier: Choice, columns: int) -> float:

@@ -16,7 +16,6 @@ from mammobench.core.errors import InputError, UnavailableError
 from mammobench.core.methods import progress
 from mammobench.core.methods.spec import SPREAD, Arrays, imported, made
 
-from .learned import details
 from .pipeline import (
     STANDARDISE,
     build_classifier,
@@ -29,6 +28,7 @@ from .pipeline import (
 from .results import Fit, Problem
 from .store import Record, Store
 from .tasks import Stage, Task, Unit, families
+from .trained import Trained, picked_columns
 
 # Training scores only show overfitting, which does not need every case.
 TRAIN_SAMPLE = 1000
@@ -45,6 +45,7 @@ class Reduced:
     diagnostics: Arrays = field(default_factory=dict)
     seconds: float = 0.0
     hardware: dict[str, str] = field(default_factory=dict)
+    table: np.ndarray | None = None  # a per-case reducer's, of the whole dataset
 
 
 def run_task(task: Task, store: Store) -> dict[str, Problem]:
@@ -116,7 +117,7 @@ def reduce(stage: Stage, store: Store) -> Reduced:
         return Reduced(*prepare(stage, stage.dataset.features))
     if entry.per_case:
         facts, arrays = per_case_table(stage, store)
-        return Reduced(*prepare(stage, arrays["table"]), **facts)
+        return Reduced(*prepare(stage, arrays["table"]), table=arrays["table"], **facts)
     facts, arrays = store.scratch.get(stage.key) or _fit_reducer(stage, store)
     if entry.selects:
         return Reduced(*prepare(stage, stage.dataset.features), arrays, **facts)
@@ -238,10 +239,10 @@ class _Family:
             )
         if model is not None:
             diagnostics = diagnostics | entry.diagnostics(model)
-        if unit.detailed:
-            diagnostics = diagnostics | details(
-                unit, train, test, model, lambda: prepare(unit.stage, unit.stage.dataset.features)
-            )
+        if look := unit.look:
+            picked = picked_columns(unit, self.reduced.diagnostics)
+            trained = Trained(unit, model, train, test, picked, self.reduced.table)
+            diagnostics = diagnostics | imported(look.function)(trained, *look.arguments)
         tested, known = len(test), self.truth[self.sample]
         predicted = scores > (0.5 if entry.probabilities else 0)
         tn, fp, fn, tp = np.bincount(2 * known + predicted[tested:], minlength=4).tolist()

@@ -1,6 +1,5 @@
 """What a method learned, for a closer look at one split. This runs in the worker that refits it."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,8 +7,9 @@ import numpy as np
 from mammobench.core.data.dataset import ROI_SIDE
 from mammobench.core.methods.spec import Arrays
 
-from .pipeline import build_reducer, evenly_spaced, flatten, score
-from .tasks import Unit
+from .pipeline import evenly_spaced, flatten, score
+from .tasks import Look, Unit
+from .trained import Trained
 
 # These limits keep a record to a few hundred kilobytes, whatever the size of the data.
 MOST_POINTS = 800  # of the training cases, and of the test cases
@@ -20,16 +20,12 @@ REBUILT_ROIS = 5
 REBUILT_ROWS = 60
 GRID = 90
 
+DETAILS = Look(f"{__name__}.details", version=1)
 Parts = tuple[np.ndarray, np.ndarray]  # training and test
 
 
-def details(
-    unit: Unit, train: np.ndarray, test: np.ndarray, model: Any, prepared: Callable[[], Parts]
-) -> Arrays:
-    """`train` and `test` are the classifier's input; `model` is fitted, or None if they never vary.
-
-    `prepared` gives the reducer's input. The reducer is fitted again, since only its output is stored.
-    """
+def details(trained: Trained) -> Arrays:
+    unit, model, train, test = trained.unit, trained.model, trained.train, trained.test
     if model is None:
         return {}
     stage, inputs = unit.stage, (flatten(train), flatten(test))
@@ -42,13 +38,12 @@ def details(
         return np.concatenate([parts[0][found["shown_train"]], parts[1][found["shown_test"]]])
 
     projected, centroids, display = inputs, None, stage.entry.display
-    if stage.entry.reduces and not (stage.entry.selects or stage.entry.per_case):
-        raw = prepared()
-        flat = flatten(raw[0]), flatten(raw[1])
-        reducer = build_reducer(stage, stage.reducer)
-        reducer.fit((raw if stage.entry.wants_pictures else flat)[0], stage.dataset.truth[stage.split.train])
-        if display.centroids:
-            projected, centroids = flat, display.centroids(reducer)  # where the clusters are
+    if trained.reducing:
+        reducer = trained.reducing[0]
+        if display.centroids:  # shown where the clusters are
+            parts = (stage.dataset.features[part] for part in (stage.split.train, stage.split.test))
+            clustered, others = (flatten(trained.prepared(part)) for part in parts)
+            projected, centroids = (clustered, others), display.centroids(reducer)
         found |= _components(unit, reducer, centroids, train.shape[1])
     found |= _projection(unit, projected[0], shown(projected), centroids)
     if inputs[0].shape[1] == 2 and not display.discrete:

@@ -1,7 +1,7 @@
 """From an experiment to the units that it needs."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import cache
 
@@ -14,12 +14,13 @@ from .choosing import Search, tuning_metric
 from .combinations import Combination, ranker_of, why_impossible
 from .experiment import MAX_FITS, Experiment
 from .hardware import Hardware, local_hardware
+from .learned import DETAILS
 from .results import Outcome, Problem, Results
 from .rows import Row
 from .spaces import Space, spaces
 from .splits import Split
 from .store import Store
-from .tasks import Stage, Unit
+from .tasks import Look, Stage, Unit
 
 
 class Plan:
@@ -51,10 +52,17 @@ class Plan:
         rows = {each: row for each, row in self.rows.items() if isinstance(row, Row)}
         return self._with({each: row for each, row in rows.items() if cold_seconds(row.units) < seconds})
 
-    def closer_look(self, combination: Combination) -> "Plan":
-        """A refit of one row on its first split, whose diagnostics hold what it learned."""
-        row = self.rows[combination]
-        return self._with({combination: row if isinstance(row, str) else row.closer_look()})
+    def closer_look(
+        self, combinations: Iterable[Combination], look: Look = DETAILS, splits: int | None = 1
+    ) -> "Plan":
+        """Refits of these rows on their first `splits`, or on all, whose diagnostics are the look's."""
+        rows = {each: self.rows[each] for each in combinations}
+        return self._with(
+            {
+                each: row if isinstance(row, str) else row.closer_look(look, splits)
+                for each, row in rows.items()
+            }
+        )
 
     def _with(self, rows: Mapping[Combination, Row | str]) -> "Plan":
         part = copy(self)

@@ -14,7 +14,7 @@ from .results import Fit, Outcome, Problem
 from .settings import Settings
 from .spaces import Candidate
 from .store import Store
-from .tasks import Unit
+from .tasks import Look, Unit
 
 PENDING = Problem("pending", "")
 
@@ -37,14 +37,15 @@ class Row:
         """Each adds one more fit, once its inner fits are stored."""
         return self.searches if self.combination.space else ()
 
-    def closer_look(self) -> "Row":
-        """Its first split alone, fitted so as to keep what the method learned."""
+    def closer_look(self, look: Look, splits: int | None) -> "Row":
+        """Its first so many splits, or all, fitted so as to keep what the look finds."""
 
-        def detailed(units: list[Unit] | tuple[Unit, ...]) -> list[Unit]:
-            return [replace(unit, detailed=True) for unit in units]
+        def looked_at(units: list[Unit] | tuple[Unit, ...]) -> list[Unit]:
+            return [replace(unit, look=look) for unit in units]
 
-        searches = tuple(replace(search, outer=detailed(search.outer)) for search in self.searches[:1])
-        return replace(self, fixed=() if self.later else tuple(detailed(self.fixed[:1])), searches=searches)
+        searches = tuple(replace(search, outer=looked_at(search.outer)) for search in self.searches[:splits])
+        fixed = () if self.later else tuple(looked_at(self.fixed[:splits]))
+        return replace(self, fixed=fixed, searches=searches)
 
     def outcome(self, store: Store, problems: Mapping[str, Problem]) -> Outcome:
         fits = []

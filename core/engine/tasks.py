@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import distributions, version
@@ -16,7 +16,6 @@ from .hardware import Hardware
 from .splits import Split
 
 ENGINE_VERSION = 1  # raise it when splitting, preprocessing or scoring changes what is stored
-DETAILS_VERSION = 1  # raise it when `learned.details` does
 QUICK_SECONDS = 2.0
 _EVERY_METHOD_USES = ("numpy", "scipy", "scikit-learn")
 
@@ -81,6 +80,17 @@ class Stage:
         return self.table_key if self.entry.per_case else self.key
 
 
+@dataclass(frozen=True)
+class Look:
+    """What a refit keeps among its diagnostics, beside its scores."""
+
+    function: str  # the path of a function of (a `Trained`, *arguments), which gives arrays
+    version: int  # raise it when those arrays change
+    arguments: tuple[object, ...] = ()
+    # About how long the function takes, of (the unit, the seconds to fit its classifier, and its reducer).
+    seconds: Callable[["Unit", float, float], float] | None = None  # None: next to no time
+
+
 @dataclass(frozen=True, eq=False)
 class Unit:
     """One classifier behind a stage."""
@@ -89,7 +99,7 @@ class Unit:
     picking: Choice  # the reducer with all its parameters, the count among them
     classifier: Choice
     hardware: Hardware | None
-    detailed: bool = False  # a refit that also keeps what the method learned
+    look: Look | None = None
 
     @property
     def entry(self) -> Classifier:
@@ -98,13 +108,13 @@ class Unit:
     @cached_property
     def key(self) -> str:
         key = key_of(self.stage.key, self.picking, self.classifier, _stamp(self.entry), self.hardware)
-        return key_of(key, DETAILS_VERSION) if self.detailed else key
+        return key_of(key, look.function, look.version, look.arguments) if (look := self.look) else key
 
     @property
     def sharing(self) -> Sharing | None:
         """It holds even for a unit that comes alone, so that no score depends on what else was requested."""
         sharing, split = self.entry.sharing, self.stage.split
-        if sharing is None or self.detailed:  # a closer look needs the model itself
+        if sharing is None or self.look:  # a closer look needs the model itself
             return None
         return sharing if len(split.train) + len(split.test) <= sharing.most_cases else None
 
@@ -139,7 +149,8 @@ class Task:
         entries = [self.stage.entry, *(catalogue.classifier(unit.classifier.name) for unit in self.units)]
         libraries = {library for entry in entries for library in (*_EVERY_METHOD_USES, *entry.libraries)}
         return [
-            f"mammobench engine {ENGINE_VERSION}.{DETAILS_VERSION}",
+            f"mammobench engine {ENGINE_VERSION}",
+            *(f"{unit.look.function} {unit.look.version}" for unit in self.units if unit.look),
             *(f"{entry.name} {entry.version}" for entry in entries),
             # A build's tag may differ: a laptop has torch+cpu where a GPU worker has torch+cu130.
             *(f"{library} {library_version(library).partition('+')[0]}" for library in libraries),

@@ -10,9 +10,11 @@ import streamlit as st
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.jobs.job import Job
+from mammobench.core.engine.learned import DETAILS
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.tasks import Look
 from mammobench.core.errors import InputError
 from mammobench.core.words import plural
 from mammobench.core.workspace import Watch, workspace
@@ -56,9 +58,15 @@ def plan_of(request: Request) -> Plan:
     return workspace().plan(request.source, request.settings)
 
 
-def closer_look(request: Request, combination: Combination) -> Outcome:
-    """The combination refitted on its first split, with what it learned among the fit's diagnostics."""
-    return _results(workspace().closer_look(plan_of(request), combination), keys.WATCH_REFIT).outcomes[0]
+def closer_look(
+    request: Request,
+    combination: Combination,
+    look: Look = DETAILS,
+    splits: int | None = 1,
+    slot: str = keys.WATCH_REFIT,
+) -> Outcome:
+    """The combination refitted on its first `splits`, or on all, with the look's arrays as diagnostics."""
+    return _results(workspace().closer_look(plan_of(request), combination, look, splits), slot).outcomes[0]
 
 
 def _results(plan: Plan, slot: str) -> Results:

@@ -15,6 +15,7 @@ from mammobench.core.engine.fitting import run_task
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
+from mammobench.core.engine.tasks import Look
 from mammobench.core.plots import learned as plots
 
 
@@ -23,7 +24,9 @@ def refit(run_here, tmp_path):
     def refit(dataset, reducer, classifier="logistic", **settings):
         settings |= {"reducers": reducer, "classifiers": classifier, "folds": 2}
         results, store = run_here(dataset, **settings), open_store(tmp_path / "store")
-        plan = Plan(Experiment(dataset, Settings.of(**settings))).closer_look(results.outcomes[0].combination)
+        plan = Plan(Experiment(dataset, Settings.of(**settings))).closer_look(
+            [results.outcomes[0].combination]
+        )
         for task in make_tasks(plan.units.values(), lambda key: False):
             assert not run_task(task, store)
         (fit,) = plan.results(store, {}).outcomes[0].fits
@@ -84,3 +87,26 @@ def test_the_autoencoder_has_losses_and_reconstructions(refit):
     assert loss_table(found.subject).groupby("stage", sort=False).size().tolist() == [2, 2, 4]
     table = found.rebuilt()
     assert table["given"].corr(table["rebuilt"]) > 0.5
+
+
+def scored_again(trained):
+    stage = trained.unit.stage
+    return {"again": trained.scores(stage.dataset.features[stage.split.test])}
+
+
+@pytest.mark.parametrize(
+    ("data", "reducers"),
+    [
+        (wdbc, ["none", "pca", "nmf", "kmeans", "rfe", "correlation"]),
+        (lambda: phantoms(5).dataset(), ["none", "texture"]),
+    ],
+)
+def test_a_look_can_score_any_cases_as_the_fit_did(data, reducers, tmp_path):
+    plan = Plan(Experiment(data(), Settings.of(reducers=reducers, classifiers="naive-bayes", folds=2)))
+    plan, store = plan.closer_look(plan.rows, Look(f"{__name__}.scored_again", 1)), open_store(tmp_path)
+    for task in make_tasks(plan.units.values(), lambda key: False):
+        assert not run_task(task, store)
+    fits = [outcome.fits[0] for outcome in plan.results(store, {}).finished()]
+    assert len(fits) == len(reducers)
+    for fit in fits:
+        assert fit.diagnostics["again"] == pytest.approx(fit.scores, abs=1e-6)

@@ -12,6 +12,7 @@ from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.batching import cold_seconds, make_tasks
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.fitting import prepare
+from mammobench.core.engine.learned import DETAILS
 from mammobench.core.engine.pipeline import build_classifier, score
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
@@ -112,7 +113,7 @@ def test_many_cases_get_no_distance_matrix():
 
 def test_a_closer_look_fits_its_own_model():
     (unit,) = units_of(wdbc(), request("xgboost", trees=5))
-    assert (bool(unit.sharing), replace(unit, detailed=True).sharing) == (True, None)
+    assert (bool(unit.sharing), replace(unit, look=DETAILS).sharing) == (True, None)
 
 
 def test_a_failure_or_a_stopped_solver_is_told_of_its_own_unit_only(run_here, monkeypatch):
