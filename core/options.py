@@ -58,6 +58,9 @@ class Param:
             return span.kind(value)
         raise self.refusal(value, owner)
 
+    def check_all(self, values: Iterable[Any], owner: str = "") -> tuple[Value, ...]:
+        return tuple(dict.fromkeys(self.check(value, owner) for value in values))
+
     def refusal(self, value: Any, owner: str = "") -> InputError:
         name = f"{owner}.{self.name}" if owner else f"`{self.name}=`"
         given = f"the text {value!r}" if isinstance(value, str) and self.span else repr(value)
@@ -89,7 +92,7 @@ class Option(Param):
         """The checked value, as the field holds it."""
         if value is None:
             return self.default
-        return tuple(dict.fromkeys(map(self.check, each_of(value)))) if self.many else self.check(value)
+        return self.check_all(each_of(value)) if self.many else self.check(value)
 
     def parse(self, typed: Any) -> Any:
         """The value of what followed the flag."""

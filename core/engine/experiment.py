@@ -1,5 +1,6 @@
 """A request on a dataset, with its defaults filled in and checked before anything is fitted."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -7,7 +8,7 @@ from mammobench.core.analysis.stats.metrics import check_metric, ranking_metric
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import Reducer
+from mammobench.core.methods.spec import Carrier, Reducer
 from mammobench.core.options import Value
 
 from .settings import DEFAULT_FOLDS, MAX_SPLITS, Settings
@@ -30,6 +31,8 @@ class Experiment:
             settings.classifiers, catalogue.DEFAULT_CLASSIFIERS[dataset.kind], "classifier"
         )
         self.reducers = _names(settings.reducers, self._default_reducers(), "reducer")
+        if both := set(self.reducers) & set(self.classifiers):
+            raise InputError(f"{min(both)} names both a reducer and a classifier. Rename one.")
         self.protocols = _own_split(settings) if dataset.has_own_split else _protocols(settings)
         self.settings = settings.but(
             reducers=self.reducers,
@@ -91,6 +94,7 @@ class Experiment:
         owner, dot, short = name.partition(".")
         if not dot:
             raise InputError(f"Name the parameter as METHOD.PARAMETER, such as svm-rbf.C, not '{name}'.")
+        owner = next((each for each in (*self.reducers, *self.classifiers) if each == owner), owner)
         known = {param.name: param for param in catalogue.method(owner, self.dataset.kind).params}
         if owner not in (*self.reducers, *self.classifiers):
             raise InputError(f"{name} is set, but {owner} is not among the methods. Add it, or drop {name}.")
@@ -100,7 +104,7 @@ class Experiment:
             raise unknown_name(f"{owner} parameter", short, known)
         if not values:
             raise InputError(f"{name} needs a value: {known[short].allowed}.")
-        return tuple(dict.fromkeys(known[short].check(value, owner) for value in values))
+        return known[short].check_all(values, owner)
 
     def _check_features(self) -> None:
         if not self.settings.features:
@@ -124,6 +128,23 @@ class Experiment:
                 )
 
 
+def with_methods(settings: Settings, offered: Mapping[str, Sequence[str]], kind: str) -> Settings:
+    """The request can name a methods file's `reducers` and `classifiers`. Where it names none, they all join."""
+    usual = {"reducers": catalogue.DEFAULT_REDUCERS[kind], "classifiers": catalogue.DEFAULT_CLASSIFIERS[kind]}
+    changes = {}
+    for role, names in offered.items():
+        carried = {name: name for name in names}
+        known = [*carried, *(catalogue.REDUCERS if role == "reducers" else catalogue.CLASSIFIERS)]
+        if (asked := getattr(settings, role)) is None:
+            changes[role] = [*usual[role], *names] if names else None
+            continue
+        for name in asked:
+            if name not in known and not isinstance(name, Carrier):
+                raise unknown_name(role.removesuffix("s"), name, known)
+        changes[role] = [name if isinstance(name, Carrier) else carried.get(name, name) for name in asked]
+    return settings.but(**changes)
+
+
 def check_fits(fits: int, max_fits: int, settings: Settings) -> None:
     if fits > max_fits:
         raise InputError(
@@ -138,7 +159,7 @@ def _names(chosen: tuple[str, ...] | None, default: tuple[str, ...], kind: str) 
     if chosen == ():
         raise InputError(f"Choose at least one {kind}.")
     for name in chosen or ():
-        if name not in known:
+        if name not in known and not isinstance(name, Carrier):
             raise unknown_name(kind, name, known)
     return chosen or default
 

@@ -1,6 +1,7 @@
 """The pieces of work that go to workers, and the keys under which their results are stored."""
 
 import hashlib
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import Literal
 
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import Choice, Classifier, Method, Reducer, Sharing
+from mammobench.core.methods.spec import Carrier, Choice, Classifier, Method, Reducer, Sharing
 
 from .hardware import Hardware
 from .splits import Split
@@ -152,6 +153,8 @@ class Task:
             f"mammobench engine {ENGINE_VERSION}",
             *(f"{unit.look.function} {unit.look.version}" for unit in self.units if unit.look),
             *(f"{entry.name} {entry.version}" for entry in entries),
+            # A user's code travels as bytecode.
+            *("Python {}.{}".format(*sys.version_info) for entry in entries if isinstance(entry.name, Carrier)),
             # A build's tag may differ: a laptop has torch+cpu where a GPU worker has torch+cu130.
             *(f"{library} {library_version(library).partition('+')[0]}" for library in libraries),
         ]

@@ -8,7 +8,7 @@ from mammobench.core.errors import unknown_name
 from .entries import reducers
 from .entries.classifiers import CLASSICAL
 from .entries.networks import DINOV2, DINOV2_BASE, NETWORKS
-from .spec import ANY_INPUT, Classifier, Reducer
+from .spec import ANY_INPUT, Carrier, Classifier, Reducer
 
 REDUCERS = {entry.name: entry for entry in (*reducers.REDUCERS, DINOV2, DINOV2_BASE)}
 CLASSIFIERS = {entry.name: entry for entry in (*CLASSICAL, *NETWORKS)}
@@ -22,28 +22,29 @@ DEFAULT_REDUCERS, DEFAULT_CLASSIFIERS = (
 SIZE_PARAMS = tuple(f"{name}.{each.replaces_count}" for name, each in REDUCERS.items() if each.replaces_count)
 
 
-@cache
 def reducer(name: str, kind: str = "table") -> Reducer:
     """The entry as it is for this kind of dataset."""
-    if name not in REDUCERS:
+    if name not in REDUCERS and not isinstance(name, Carrier):
         raise unknown_name("reducer", name, REDUCERS)
-    entry = REDUCERS[name]
-    return replace(entry, **entry.on_images) if kind == "images" else entry
+    return method(name, kind)  # type: ignore[return-value]
 
 
-@cache
 def classifier(name: str, kind: str = "table") -> Classifier:
     """The entry as it is for what reaches it: a table, or the pixels of ROIs."""
-    if name not in CLASSIFIERS:
+    if name not in CLASSIFIERS and not isinstance(name, Carrier):
         raise unknown_name("classifier", name, CLASSIFIERS)
-    entry = CLASSIFIERS[name]
-    return replace(entry, **entry.on_images) if kind == "images" else entry
+    return method(name, kind)  # type: ignore[return-value]
 
 
 def method(name: str, kind: str = "table") -> Reducer | Classifier:
-    if name not in REDUCERS and name not in CLASSIFIERS:
+    return name.entry if isinstance(name, Carrier) else _listed(name, kind)
+
+
+@cache
+def _listed(name: str, kind: str) -> Reducer | Classifier:
+    if (entry := REDUCERS.get(name) or CLASSIFIERS.get(name)) is None:
         raise unknown_name("method", name, [*REDUCERS, *CLASSIFIERS])
-    return reducer(name, kind) if name in REDUCERS else classifier(name, kind)
+    return replace(entry, **entry.on_images) if kind == "images" else entry
 
 
 def input_kind(reducer_name: str, kind: str) -> str:

@@ -21,6 +21,23 @@ USUAL_COUNT = 5  # of the features that a reducer makes of a table
 SPREAD = "output_spread"
 
 
+class Carrier(str):
+    """A name that the catalogue lacks, and that brings its own entry. Nothing is registered anywhere.
+
+    It equals the plain text, so a lookup needs this very object: a row's `Choice.name`, or one in `Settings`.
+    """
+
+    @property
+    def entry(self) -> Any:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self
+
+    def __deepcopy__(self, memo: object) -> "Carrier":
+        return self
+
+
 @dataclass(frozen=True)
 class Choice:
     """A method, with a value for each of its parameters."""
@@ -111,7 +128,7 @@ class Method:
     seconds: Callable[[int, int, Any], float]
     diagnostics: Callable[[Any], Arrays] = lambda fitted: {}  # small arrays kept with the scores
     libraries: tuple[str, ...] = ()  # beside numpy, scipy and scikit-learn
-    version: int = 1  # raise it when the same settings give other scores
+    version: int | str = 1  # raise it when the same settings give other scores
     network: bool = False  # runs on torch; given pixels, it gets the device and every core
     wants_pictures: bool = False  # takes raw ROIs as (cases, 128, 128), not flattened
     on_images: Mapping[str, Any] = field(default_factory=dict)  # fields that differ for ROIs
@@ -121,7 +138,8 @@ class Method:
 
     @property
     def defaults(self) -> dict[str, Value]:
-        return {param.name: param.default for param in self.params}
+        """A parameter with none is passed only when it is set."""
+        return {param.name: param.default for param in self.params if param.default is not None}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +148,7 @@ class Classifier(Method):
 
     colour: str | None = None  # one that reads in light and dark; without one, its name picks one
     probabilities: bool = True  # False: its scores are margins, and 0 is the threshold
+    makes_calls: bool = False  # its own `predict` flags the cases, whatever their scores
     ranks_features: bool = False  # has `coef_` or `feature_importances_`, so RFE can rank with it
     fewest_cases: str | None = None  # a parameter that the training cases must not be fewer than
     sharing: Sharing | None = None

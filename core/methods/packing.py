@@ -1,0 +1,49 @@
+"""How a user's estimator reaches a worker: with its code, since the worker may lack it or hold an older one."""
+
+import functools
+import io
+import os
+import pickle
+import sys
+from collections.abc import Collection
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import Any
+
+import cloudpickle
+
+
+@dataclass(frozen=True)
+class Packed:
+    content: bytes = field(repr=False)
+    modules: Collection[str]  # the user's own
+    sender: int = field(default_factory=os.getpid)
+
+    def opened(self) -> Any:
+        if os.getpid() != self.sender:  # whatever is still imported by name must be read afresh
+            for name in set(self.modules) - {"__main__"}:
+                sys.modules.pop(name, None)
+        return pickle.loads(self.content)
+
+
+def pack(estimator: Any, modules: Collection[str], with_code: bool) -> Packed:
+    """Without the code of its `modules`, the worker imports them. That of a notebook always goes."""
+    file, loaded = io.BytesIO(), sys.modules.keys() - cloudpickle.list_registry_pickle_by_value()
+    with ExitStack() as undo:
+        for name in loaded & set(modules) if with_code else ():
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+            undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
+        _Pickler(file).dump(estimator)
+    return Packed(file.getvalue(), tuple(modules))
+
+
+class _Pickler(cloudpickle.Pickler):
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, functools._lru_cache_wrapper):  # which would travel by name
+            return functools.cache, (obj.__wrapped__,)
+        pieces = super().reducer_override(obj)
+        if pieces is not NotImplemented and pieces[0] is cloudpickle.cloudpickle._make_skeleton_class:
+            # With its tracking id, a class would be written over the one that came before it.
+            make, (*definition, _, extra), *rest = pieces
+            return make, (*definition, None, extra), *rest
+        return pieces
