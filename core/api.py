@@ -22,6 +22,7 @@ from .engine import saved
 from .engine.results import Results
 from .engine.settings import Settings
 from .errors import DataWarning, InputError
+from .methods.adopting import ROLES, names_of
 from .options import Options
 from .report.document import to_html
 from .report.latex import to_latex
@@ -109,7 +110,8 @@ def run(
     What the data checks find is raised as a `DataWarning`.
     """
     reading, second = _taken(Reading, settings), _taken(SecondReading, settings)
-    request = Settings.of(**settings)
+    own = {name: names_of(settings[name], role) for name, role in ROLES.items() if settings.get(name) is not None}
+    request = Settings.of(**settings | own)
     return workspace(jobs, scheduler).run(_checked_data(dataset, reading, external, second), request)
 
 

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,8 @@ from .engine.store import open_store
 from .engine.tasks import Look
 from .errors import InputError
 from .memory import MEMORY, remembered
+from .methods.adopting import read_methods
+from .methods.own import Own, own_among
 from .storage import cache_folder, clear_staging
 
 AUTO_SECONDS = 20  # longer work waits to be asked for
@@ -51,6 +54,7 @@ class Workspace:
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         self._place = cache_folder(), jobs, scheduler
         self._manager: JobManager | None = None
+        self._own: list[Own] | None = None
         self._lock = threading.Lock()
         self._opened: dict[str, set[str]] = {}  # the digests of what was made from each upload
         self._planner = ThreadPoolExecutor(1, "mammobench prefetch")
@@ -68,6 +72,15 @@ class Workspace:
             folder, jobs, scheduler = self._place
             self._manager = self._manager or JobManager(open_store(folder), jobs, scheduler)
             return self._manager
+
+    @property
+    def own_methods(self) -> list[Own]:
+        """Those of the operator's methods file, which is run once. No visitor can name a file."""
+        with self._lock:
+            if self._own is None:
+                file = os.environ.get("MAMMOBENCH_METHODS")
+                self._own = own_among(chain(*read_methods(file).values())) if file else []
+            return self._own
 
     @property
     def runs(self) -> Runs:

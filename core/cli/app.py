@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from typing import NoReturn
 
+from mammobench.core.methods.adopting import read_methods
 from mammobench.core.storage import PACKAGE
 
 
@@ -17,6 +18,9 @@ def serve(args: Namespace) -> NoReturn:
         "server.headless": args.no_browser or None,
     }
     command += [f"--{name}={value}" for name, value in options.items() if value is not None]
+    if args.methods:
+        read_methods(args.methods)  # so that a fault shows here, and not to a visitor
+        os.environ["MAMMOBENCH_METHODS"] = args.methods
     if args.scheduler:
         os.environ["MAMMOBENCH_SCHEDULER"] = args.scheduler
     if os.name == "nt":  # where exec would hand the console back while the server runs

@@ -53,6 +53,7 @@ def parser() -> Parser:
     app.add_argument("--port", type=int, help="default: 8501, or the next that is free")
     app.add_argument("--address", help="what to listen on (default: this computer only)")
     app.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    _methods_argument(app)
     _scheduler_argument(app)
 
     _run_arguments(command(commands, "run", "run:run", "compare methods on a dataset"))
@@ -105,6 +106,14 @@ def command(parent: Any, name: str, handler: str, summary: str) -> Parser:
 
 def group(parent: Any, name: str, summary: str) -> Any:
     return parent.add_parser(name, help=summary).add_subparsers(required=True, metavar="KIND")
+
+
+def _methods_argument(into: Any) -> None:
+    into.add_argument(
+        "--methods",
+        metavar="FILE.py",
+        help="your own estimators: a Python file that defines the dicts classifiers and reducers",
+    )
 
 
 def _jobs_argument(into: Any) -> None:
@@ -198,6 +207,7 @@ def _run_arguments(run: Parser) -> None:
         if option.section not in sections:
             sections[option.section] = run.add_argument_group(option.section)
         add_flags(sections[option.section], [option])
+    _methods_argument(sections["methods"])
     _jobs_argument(sections["hardware"])
     _scheduler_argument(sections["hardware"])
     output = run.add_argument_group("output")

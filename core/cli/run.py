@@ -22,7 +22,7 @@ from mammobench.core.data.registry import load
 from mammobench.core.data.second_file import findings_of, with_second
 from mammobench.core.data.tables.writer import csv_pieces, to_csv
 from mammobench.core.engine import saved
-from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.experiment import Experiment, with_methods
 from mammobench.core.engine.jobs.job import Job
 from mammobench.core.engine.jobs.manager import JobManager
 from mammobench.core.engine.jobs.workers import ThisProcess
@@ -31,6 +31,8 @@ from mammobench.core.engine.results import Results
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.adopting import read_methods
+from mammobench.core.methods.own import own_among
 from mammobench.core.report.latex import to_latex
 from mammobench.core.report.table import as_text, cells
 from mammobench.core.storage import check_outputs, write_file
@@ -48,7 +50,7 @@ OUTPUTS = ("csv", "splits", "scores", "save", "report", "latex", "subgroups")
 def run(args: Namespace) -> int:
     outputs = {name: path for name in OUTPUTS if (path := getattr(args, name))}
     check_outputs(
-        outputs.values(), [Path(each).expanduser() for each in (args.dataset, args.external) if each]
+        outputs.values(), [Path(each).expanduser() for each in (args.dataset, args.external, args.methods) if each]
     )
     experiment = _experiment(args)
     by = _checked_request(experiment.dataset, outputs.keys(), args.by)
@@ -71,8 +73,9 @@ def run(args: Namespace) -> int:
 
 def _is_small(manager: JobManager, plan: Plan) -> bool:
     """Whether fitting here would end before workers had loaded scikit-learn and done it."""
-    needs_torch = any(catalogue.method(name).network for name in plan.experiment.settings.methods)
-    return not needs_torch and manager.estimate(plan) * manager.pool.size < WORKER_START_SECONDS
+    names = plan.experiment.settings.methods
+    is_unknown = own_among(names) or any(catalogue.method(name).network for name in names)
+    return not is_unknown and manager.estimate(plan) * manager.pool.size < WORKER_START_SECONDS
 
 
 def _checked_request(dataset: Dataset, outputs: Collection[str], by: str | None) -> Grouping | None:
@@ -117,6 +120,8 @@ def _experiment(args: Namespace) -> Experiment:
         dataset = load(args.dataset, from_flags(Reading, args), progress)
         if args.external is not None:
             dataset = with_second(dataset, args.external, progress, from_flags(SecondReading, args))
+    if args.methods:
+        settings = with_methods(settings, read_methods(args.methods), dataset.kind)
     return Experiment(dataset, settings)
 
 

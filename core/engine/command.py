@@ -4,6 +4,7 @@ import shlex
 from pathlib import PurePath
 
 from mammobench.core.data.dataset import Cohort
+from mammobench.core.methods.own import methods_file
 
 from .settings import OPTIONS, Settings
 
@@ -23,4 +24,6 @@ def command_for(cohort: Cohort, settings: Settings) -> str:
         words += ["--external", f"second/{second}" if second == first else second]
     for name, value in cohort.options.items():
         words += OPTIONS[name].arguments(value)
+    if file := methods_file(settings.methods):
+        words += ["--methods", file]
     return shlex.join(words + settings.arguments())

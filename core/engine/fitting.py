@@ -215,11 +215,15 @@ class _Family:
         start = time.perf_counter()
         model.fit(train, self.truth)
         seconds = time.perf_counter() - start
-        return (
-            score(model, np.concatenate([test, train[self.sample]]), unit.entry.probabilities),
-            seconds,
-            model,
-        )
+        scores = [score(model, cases, unit.entry.probabilities) for cases in self._batches]
+        return np.concatenate(scores), seconds, model
+
+    @cached_property
+    def _batches(self) -> list[np.ndarray]:
+        """The test cases, then the sample. A user's answer for a case may depend on those beside it."""
+        (train, test, _), is_own = self._input, self.first.entry.makes_calls
+        parts = [part for part in (test, train[self.sample]) if len(part)]
+        return parts if is_own else [np.concatenate(parts)]
 
     def fit(self, unit: Unit) -> Fit:
         entry, (train, test, diagnostics) = unit.entry, self._input
@@ -244,7 +248,10 @@ class _Family:
             trained = Trained(unit, model, train, test, picked, self.reduced.table)
             diagnostics = diagnostics | imported(look.function)(trained, *look.arguments)
         tested, known = len(test), self.truth[self.sample]
-        predicted = scores > (0.5 if entry.probabilities else 0)
+        predicted = usual = scores > (0.5 if entry.probabilities else 0)
+        if entry.makes_calls and model is not None:
+            predicted = np.concatenate([model.predict(cases) for cases in self._batches]) == 1
+        odd = "Its own predict does not follow the usual threshold." * (predicted != usual)[:tested].any().item()
         tn, fp, fn, tp = np.bincount(2 * known + predicted[tested:], minlength=4).tolist()
         return Fit(
             scores=scores[:tested],
@@ -253,7 +260,7 @@ class _Family:
             train_auc=_auc(scores[tested:], known == 1) if len(known) else np.nan,
             seconds=seconds + self.reduced.seconds,
             n_inputs=train[0].size,
-            note=note,
+            note=" ".join(filter(None, [note, odd, unit.stage.entry.remark, entry.remark])),
             hardware=getattr(model, "hardware_", self.reduced.hardware),
             diagnostics=diagnostics,
         )

@@ -20,6 +20,7 @@ from mammobench.core.data.dataset import UNKNOWN, Cohort, Second
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.own import described, from_description
 from mammobench.core.methods.spec import Choice
 from mammobench.core.storage import SHIPPED_COMPARISONS, Area
 from mammobench.core.words import plural
@@ -108,6 +109,7 @@ def to_bytes(results: Results) -> bytes:
         "format": FORMAT,
         "cohort": _cohort_facts(cohort),
         "settings": results.settings.keywords(),
+        "own": described(results.settings.methods),
         "origin": origin_of(results),
         "protocols": [asdict(protocol) for protocol in protocols],
         "outcomes": outcomes,
@@ -198,9 +200,12 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
         protocol: tuple(Split(part["train"], part["test"]) for part in parts[f"splits{number}"])
         for number, protocol in enumerate(protocols)
     }
-    outcomes = []
+    own, outcomes = from_description(manifest.get("own", {})), []
     for number, row in enumerate(manifest["outcomes"]):
-        reducer, classifier = _choice(*row["reducer"]), _choice(*row["classifier"], row.get("elsewhere"))
+        reducer, classifier = (
+            _choice(own.get(name, name), params, elsewhere)
+            for name, params, elsewhere in ((*row["reducer"], None), (*row["classifier"], row.get("elsewhere")))
+        )
         protocol = protocols[row["protocol"]]
         tested = [len(cohort.truth[split.test]) for split in splits[protocol]]
         fits, untuned = (_fits(row.get(each, []), parts.get(f"{each}{number}", []), tested) for each in _FITS)
@@ -209,7 +214,9 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
         space = tuple((name, tuple(values)) for name, values in row.get("space", {}).items())
         combination = Combination(protocol, reducer, row["n_features"], classifier, space)
         outcomes.append(Outcome(combination, row["status"], row["note"], fits, untuned))
-    return Results(cohort, Settings.of(**manifest["settings"]), splits, tuple(outcomes), manifest["origin"])
+    asked = manifest["settings"]
+    asked |= {role: [own.get(name, name) for name in asked[role]] for role in ("reducers", "classifiers")}
+    return Results(cohort, Settings.of(**asked), splits, tuple(outcomes), manifest["origin"])
 
 
 def _choice(name: str, params: dict[str, Any], elsewhere: dict[str, Any] | None = None) -> Choice:

@@ -11,6 +11,7 @@ from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.own import own_among
 from mammobench.core.methods.spec import Call, Choice, Method, Setup
 
 from .choosing import TIE
@@ -82,6 +83,8 @@ def why_no_script(kind: str, combination: Combination) -> str | None:
     classifier = catalogue.classifier(combination.classifier.name)
     if kind != "table":
         return "The methods for ROIs are mammobench's own code, so they have no plain scikit-learn script."
+    if own := own_among((combination.reducer.name, combination.classifier.name)):
+        return f"{own[0]} is a user's own estimator, so its script is the code that defines it."
     if classifier.network:
         return f"{classifier.label} is mammobench's own network, so it has no plain scikit-learn script."
     return None

@@ -1,12 +1,13 @@
 """What tuning tries for one reducer and classifier, and the one row that stands for all of it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from typing import Any
 
 from mammobench.core.methods.spec import Choice
-from mammobench.core.options import Value
+from mammobench.core.options import Span, Value
 
 from .combinations import Combination, Lists, assignments, entries, variants, why_impossible
 from .experiment import COUNT, Experiment, check_fits
@@ -93,7 +94,7 @@ def _default_lists(experiment: Experiment, names: tuple[str, str]) -> Lists:
     listed = {name for name, values in experiment.lists.items() if len(values) > 1}
     found: dict[str, tuple[Value, ...]] = {}
     for entry in (reducer, classifier):
-        own = {f"{entry.name}.{name}": name for name in entry.defaults}
+        own = {f"{entry.name}.{name}": name for name in (each.name for each in entry.params)}
         own |= {COUNT: "n_features"} if entry is reducer and reducer.default_count else {}
         if not listed & own.keys():
             found |= {name: tuple(entry.space[short]) for name, short in own.items() if short in entry.space}
@@ -120,6 +121,8 @@ def _open_ends(
         f"{each.name}.{param.name}": param.span for each in (reducer, classifier) for param in each.params
     }
     span = spans.get(name)
+    if span is None and name != COUNT:  # of a user's estimator
+        span = Span(float, 0, math.inf) if min(numbers) >= 0 else Span(float, -math.inf, math.inf)
     low, high = (span.low, span.high) if span else (1, experiment.most_features(reducer))
     ends = {min(numbers): "lower", max(numbers): "upper"}
     return {value: end for value, end in ends.items() if low < value < high}

@@ -52,11 +52,11 @@ def _adopted(name: str, given: Any, role: Role, file: str) -> Own:
     found = Fingerprint(estimator)
     doubt = found.doubt
     try:
-        packed = pack(estimator, found.modules, with_code=True)
+        packed = pack(estimator, found.modules, found.modules if doubt else ())
     except Exception as error:  # objects refuse to be pickled with any kind of exception
         doubt = f"its code cannot be copied ({error})"
         try:
-            packed = pack(estimator, found.modules, with_code=False)
+            packed = pack(estimator, (), found.modules)
         except Exception:
             raise InputError(
                 f"{name} cannot be sent to a worker: {error}. Make that object inside its fit method."
@@ -121,7 +121,8 @@ def read_methods(file: str | Path) -> dict[str, list[str]]:
         raise InputError(
             f"{path.name} must define a dict `classifiers` or `reducers`, as in classifiers = {{'mine': SVC()}}."
         )
-    found = {name: names_of(dicts[name], role, path.name) for name, role in ROLES.items()}
+    shown = path.name if Path(file).is_absolute() or {"..", "~"} & {*Path(file).parts} else Path(file).as_posix()
+    found = {name: names_of(dicts[name], role, shown) for name, role in ROLES.items()}
     for setting, values in dicts["spaces"].items():
         owner, _, short = str(setting).partition(".")
         if not (names := next((each for each in found.values() if owner in own_among(each)), None)):

@@ -69,7 +69,7 @@ class Recipe:
     params: Mapping[str, bool] = field(default_factory=dict)  # whether each one's value is a float
     space: Mapping[str, Iterable[Value]] = field(default_factory=dict)
     libraries: Iterable[str] = ()
-    file: str = ""  # the name of the methods file that defines it
+    file: str = ""  # the methods file that defines it, less the folders above the working one
     packed: "Packed | None" = None
     estimator: Any = None  # of the user's very classes; it stays in her process
 
@@ -113,6 +113,7 @@ class Own(Carrier):
             "name": self,
             "label": "".join(self) + " (own)" * is_taken,
             "explanation": f"A user's own {recipe.role}: `{recipe.written.replace('`', '')}`.",
+            "remark": recipe.doubt and f"It is fitted afresh on every run, since {recipe.doubt}.",
             "params": tuple(
                 AnyValue(name=name, label=name, help="", is_fraction=is_fraction)
                 for name, is_fraction in recipe.params.items()
@@ -135,6 +136,11 @@ class Own(Carrier):
 
 def own_among(names: Iterable[str]) -> list[Own]:
     return [name for name in names if isinstance(name, Own)]
+
+
+def methods_file(names: Iterable[str]) -> str:
+    """The file that a rerun of these methods needs, if any. For those of a notebook, it has to be written."""
+    return next((own.recipe.file or "methods.py" for own in own_among(names)), "")
 
 
 def described(names: Iterable[str]) -> dict[str, dict[str, Any]]:

@@ -16,25 +16,25 @@ import cloudpickle
 @dataclass(frozen=True)
 class Packed:
     content: bytes = field(repr=False)
-    modules: Collection[str]  # the user's own
+    imported: frozenset[str] = frozenset()  # the user's packages that it may still import by name
     sender: int = field(default_factory=os.getpid)
 
     def opened(self) -> Any:
-        if os.getpid() != self.sender:  # whatever is still imported by name must be read afresh
-            for name in set(self.modules) - {"__main__"}:
-                sys.modules.pop(name, None)
+        if os.getpid() != self.sender:  # a warm worker may hold them from before an edit
+            for name in [name for name in sys.modules if name.partition(".")[0] in self.imported]:
+                del sys.modules[name]
         return pickle.loads(self.content)
 
 
-def pack(estimator: Any, modules: Collection[str], with_code: bool) -> Packed:
-    """Without the code of its `modules`, the worker imports them. That of a notebook always goes."""
+def pack(estimator: Any, copied: Collection[str], imported: Collection[str]) -> Packed:
+    """The code of the `copied` modules goes with it, as that of a notebook always does."""
     file, loaded = io.BytesIO(), sys.modules.keys() - cloudpickle.list_registry_pickle_by_value()
     with ExitStack() as undo:
-        for name in loaded & set(modules) if with_code else ():
+        for name in loaded & set(copied):
             cloudpickle.register_pickle_by_value(sys.modules[name])
             undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
         _Pickler(file).dump(estimator)
-    return Packed(file.getvalue(), tuple(modules))
+    return Packed(file.getvalue(), frozenset(name.partition(".")[0] for name in imported) - {"__main__"})
 
 
 class _Pickler(cloudpickle.Pickler):

@@ -115,6 +115,7 @@ class Method:
     name: str
     label: str
     explanation: str  # two sentences
+    remark: str = ""  # what is said beside each of its results
     inputs: frozenset[str] = ANY_INPUT
     params: tuple[Param, ...] = ()
     # What tuning tries unless told otherwise; a reducer's counts are under `n_features`. Of candidates that

@@ -8,6 +8,7 @@ from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.settings import aim_of
 from mammobench.core.engine.splits import INNER_FOLDS
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.own import Own, own_among
 from mammobench.core.words import listed, spell
 
 
@@ -43,7 +44,8 @@ def _tuning(results: Results, tuned: list[Outcome]) -> list[str]:
         reducer = catalogue.reducer(combination.reducer.name)
         for name, values in combination.space:
             owner, _, short = (f"{reducer.name}.{reducer.counted}" if name == COUNT else name).partition(".")
-            tried = f"{short.replace('_', ' ')} = {listed(map(spell, values), 'or')}"
+            owner = reducer.name if owner == reducer.name else combination.classifier.name
+            tried = f"{short if isinstance(owner, Own) else short.replace('_', ' ')} = {listed(map(spell, values), 'or')}"
             spaces[catalogue.method(owner).label][tried] = None
     covered = listed(f"{label} ({'; '.join(lists)})" for label, lists in spaces.items())
     return [
@@ -65,4 +67,6 @@ def _threshold(results: Results, finished: list[Outcome]) -> str:
     cuts = [f"its predicted probability exceeded {spell(0.5 if threshold is None else threshold)}"] * (
         True in kinds
     )
-    return listed(cuts + ["its support-vector margin exceeded 0"] * (False in kinds), "or")
+    rule = listed(cuts + ["its margin exceeded 0"] * (False in kinds), "or")
+    own = [] if results.settings.adjusts else own_among(each.combination.classifier.name for each in finished)
+    return rule + f" (for {listed(dict.fromkeys(own))}, when the estimator's predict method said so)" * bool(own)

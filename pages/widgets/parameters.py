@@ -45,7 +45,8 @@ def choose_parameters(names: Sequence[str], kind: str, decided: Collection[str] 
     """Shows one method's controls, and gives every method's values that differ from their defaults."""
     entries = {}
     for entry in (catalogue.method(name, kind) for name in names):
-        if free := tuple(param for param in entry.params if f"{entry.name}.{param.name}" not in decided):
+        known = (param for param in entry.params if param.span or param.words)  # a user's have no range
+        if free := tuple(param for param in known if f"{entry.name}.{param.name}" not in decided):
             entries[entry.label] = replace(entry, params=free)
     if not entries:
         st.caption("These methods have no parameters to set.")

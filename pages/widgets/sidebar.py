@@ -12,7 +12,9 @@ from mammobench.core.engine.settings import BOOTSTRAP_REPEATS, DEFAULT_FOLDS, OP
 from mammobench.core.engine.sliders import FOLDS, TEST_SHARES, feature_counts
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.spec import USUAL_COUNT
+from mammobench.core.methods.own import own_among
+from mammobench.core.methods.spec import USUAL_COUNT, Reducer
+from mammobench.core.workspace import workspace
 
 from . import address, keys
 from .choosing import choose_choosing, tuned_by_metric
@@ -64,9 +66,10 @@ def choose_methods(dataset: Dataset, few: tuple[Collection[str], Collection[str]
         for name in (*catalogue.REDUCERS, *catalogue.CLASSIFIERS)
         if kind in catalogue.method(name).inputs
     ]
-    more = [name for name in offered if catalogue.method(name).tucked_away]
+    own = workspace().own_methods
+    more = [*(name for name in offered if catalogue.method(name).tucked_away), *own]
     reducers, classifiers = _by_role([name for name in offered if name not in more]).values()
-    more_first = _picked(prefix + keys.MORE_METHODS, more) if few else []
+    more_first = _picked(prefix + keys.MORE_METHODS, more) if few else list[str](own)
     first: Sequence[Collection[str]] = catalogue.DEFAULT_REDUCERS[kind], catalogue.DEFAULT_CLASSIFIERS[kind]
     if few:
         first = (
@@ -86,9 +89,12 @@ def choose_methods(dataset: Dataset, few: tuple[Collection[str], Collection[str]
 
 
 def _by_role(names: Collection[str]) -> Keywords:
+    """In the catalogue's order, and then the operator's own."""
+    every = (*catalogue.REDUCERS, *catalogue.CLASSIFIERS, *own_among(names))
+    entries = [catalogue.method(name) for name in every if name in names]
     return {
-        "reducers": [name for name in catalogue.REDUCERS if name in names],
-        "classifiers": [name for name in catalogue.CLASSIFIERS if name in names],
+        "reducers": [each.name for each in entries if isinstance(each, Reducer)],
+        "classifiers": [each.name for each in entries if not isinstance(each, Reducer)],
     }
 
 
@@ -110,15 +116,15 @@ def _method_pills(
 
 
 def _pills(label: str, key: str, names: Sequence[str], default: Collection[str]) -> list[str]:
-    entries = [catalogue.method(name) for name in names]
+    entries = {name: catalogue.method(name) for name in names}
     chosen = st.pills(
         label,
         names,
         selection_mode="multi",
         default=list(default),
-        format_func=lambda name: catalogue.method(name).label,
+        format_func=lambda name: entries[name].label,
         key=key,
-        help="\n\n".join(f"**{entry.label}.** {entry.explanation}" for entry in entries),
+        help="\n\n".join(f"**{entry.label}.** {entry.explanation}" for entry in entries.values()),
         on_change=address.choose,
         args=(keys.SWEEP_PREFIX + key, []),  # so that Sweep follows the latest picks
         **keys.KEPT,

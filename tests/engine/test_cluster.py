@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 
 from mammobench.core.data.rois.phantoms import phantoms
-from mammobench.core.data.wisconsin import wbc
+from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.hardware import Hardware
 from mammobench.core.engine.jobs.manager import JobManager
@@ -16,7 +16,8 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
 from mammobench.core.engine.tasks import Task
 from mammobench.core.errors import InputError
-from tests.engine.examples import all_scores
+from mammobench.core.methods.adopting import names_of
+from tests.engine.examples import CELL, all_scores, cell, expected_scores
 from tests.pages.browser import free_port, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -83,6 +84,15 @@ def test_a_tuned_run_chooses_as_it_does_locally(cluster, run_here):
     there, here = on(cluster[0], wbc(), **settings), run_here(wbc(), **settings)
     assert all_scores(there) == all_scores(here)
     assert [fit.chosen for fit in there.outcomes[0].fits] == [fit.chosen for fit in here.outcomes[0].fits]
+
+
+def test_a_notebooks_class_runs_where_its_code_is_not(cluster):
+    notebook = cell(CELL)
+    for notebook["POWER"] in (1, 2):
+        mine = notebook["Mine"]()
+        classifiers = names_of({"mine": mine}, "classifier")
+        results = on(cluster[0], wdbc(), classifiers=classifiers, reducers="none", scale=False, folds=2)
+        assert all_scores(results) == [expected_scores(mine, results).tolist()]
 
 
 def test_networks_go_to_the_worker_with_a_gpu(cluster, monkeypatch):

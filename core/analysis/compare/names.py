@@ -58,7 +58,7 @@ def method_label(combination: Combination, varied: set[str], sized: bool = True)
 def _label(choice: Choice, details: list[str], varied: set[str]) -> str:
     entry = choice if isinstance(choice, Elsewhere) else catalogue.method(choice.name)
     details = details + [
-        f"{name.replace('_', ' ')} {spell(value)}"
+        f"{' '.join(name.replace('_', ' ').split())} {spell(value)}"
         for name, value in choice.items
         if f"{choice.name}.{name}" in varied
     ]
