@@ -110,7 +110,9 @@ def run(
     What the data checks find is raised as a `DataWarning`.
     """
     reading, second = _taken(Reading, settings), _taken(SecondReading, settings)
-    own = {name: names_of(settings[name], role) for name, role in ROLES.items() if settings.get(name) is not None}
+    own = {
+        name: names_of(settings[name], role) for name, role in ROLES.items() if settings.get(name) is not None
+    }
     request = Settings.of(**settings | own)
     return workspace(jobs, scheduler).run(_checked_data(dataset, reading, external, second), request)
 

@@ -50,7 +50,8 @@ OUTPUTS = ("csv", "splits", "scores", "save", "report", "latex", "subgroups")
 def run(args: Namespace) -> int:
     outputs = {name: path for name in OUTPUTS if (path := getattr(args, name))}
     check_outputs(
-        outputs.values(), [Path(each).expanduser() for each in (args.dataset, args.external, args.methods) if each]
+        outputs.values(),
+        [Path(each).expanduser() for each in (args.dataset, args.external, args.methods) if each],
     )
     experiment = _experiment(args)
     by = _checked_request(experiment.dataset, outputs.keys(), args.by)

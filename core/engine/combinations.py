@@ -64,7 +64,9 @@ def variants(
 
 def _choices(entry: Method, suggested: Params, lists: Lists) -> Iterator[Choice]:
     defaults = entry.defaults | dict(suggested)
-    defaults |= {each.name: lists[name][0] for each in entry.params if (name := f"{entry.name}.{each.name}") in lists}
+    defaults |= {
+        each.name: lists[name][0] for each in entry.params if (name := f"{entry.name}.{each.name}") in lists
+    }
     values = [lists.get(f"{entry.name}.{name}", (default,)) for name, default in defaults.items()]
     return (Choice(entry.name, tuple(zip(defaults, each, strict=True))) for each in product(*values))
 

@@ -129,7 +129,7 @@ class Experiment:
 
 
 def with_methods(settings: Settings, offered: Mapping[str, Sequence[str]], kind: str) -> Settings:
-    """The request can name a methods file's `reducers` and `classifiers`. Where it names none, they all join."""
+    """The request can name a methods file's entries. Where it names none of a kind, they all join."""
     usual = {"reducers": catalogue.DEFAULT_REDUCERS[kind], "classifiers": catalogue.DEFAULT_CLASSIFIERS[kind]}
     changes = {}
     for role, names in offered.items():

@@ -208,7 +208,7 @@ class _Family:
 
     def _scores(self, unit: Unit) -> tuple[np.ndarray, float, Any]:
         """Of the test cases, then the sample; the seconds of training; and the model, if it is its own."""
-        model, (train, test, _) = self._models[unit], self._input
+        model, train = self._models[unit], self._input[0]
         if self.sharing:
             scores, seconds = self._shared.scores(model)
             return np.asarray(scores, np.float64), seconds, None
@@ -251,7 +251,10 @@ class _Family:
         predicted = usual = scores > (0.5 if entry.probabilities else 0)
         if entry.makes_calls and model is not None:
             predicted = np.concatenate([model.predict(cases) for cases in self._batches]) == 1
-        odd = "Its own predict does not follow the usual threshold." * (predicted != usual)[:tested].any().item()
+        odd = (
+            "Its own predict does not follow the usual threshold."
+            * (predicted != usual)[:tested].any().item()
+        )
         tn, fp, fn, tp = np.bincount(2 * known + predicted[tested:], minlength=4).tolist()
         return Fit(
             scores=scores[:tested],

@@ -203,8 +203,8 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
     own, outcomes = from_description(manifest.get("own", {})), []
     for number, row in enumerate(manifest["outcomes"]):
         reducer, classifier = (
-            _choice(own.get(name, name), params, elsewhere)
-            for name, params, elsewhere in ((*row["reducer"], None), (*row["classifier"], row.get("elsewhere")))
+            _choice(*row["reducer"], own),
+            _choice(*row["classifier"], own, row.get("elsewhere")),
         )
         protocol = protocols[row["protocol"]]
         tested = [len(cohort.truth[split.test]) for split in splits[protocol]]
@@ -219,11 +219,11 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
     return Results(cohort, Settings.of(**asked), splits, tuple(outcomes), manifest["origin"])
 
 
-def _choice(name: str, params: dict[str, Any], elsewhere: dict[str, Any] | None = None) -> Choice:
+def _choice(name: str, params: Any, own: Any, elsewhere: Any = None) -> Choice:
     items = tuple(params.items())
-    return (
-        Elsewhere(**elsewhere | {"items": items}) if elsewhere else Choice(catalogue.method(name).name, items)
-    )
+    if elsewhere:
+        return Elsewhere(**elsewhere | {"items": items})
+    return Choice(catalogue.method(own.get(name, name)).name, items)
 
 
 def _fits(facts: list[Any], arrays: list[dict[str, np.ndarray]], tested: list[int]) -> tuple[Fit, ...]:

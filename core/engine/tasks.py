@@ -154,7 +154,11 @@ class Task:
             *(f"{unit.look.function} {unit.look.version}" for unit in self.units if unit.look),
             *(f"{entry.name} {entry.version}" for entry in entries),
             # A user's code travels as bytecode.
-            *("Python {}.{}".format(*sys.version_info) for entry in entries if isinstance(entry.name, Carrier)),
+            *(
+                "Python {}.{}".format(*sys.version_info)
+                for entry in entries
+                if isinstance(entry.name, Carrier)
+            ),
             # A build's tag may differ: a laptop has torch+cpu where a GPU worker has torch+cu130.
             *(f"{library} {library_version(library).partition('+')[0]}" for library in libraries),
         ]

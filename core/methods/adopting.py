@@ -30,7 +30,9 @@ def names_of(given: Any, role: Role, file: str = "") -> list[str]:
     names: list[str] = []
     for name, each in pairs:
         if not isinstance(name, str):
-            raise InputError(f"`{role}s=` takes names, estimators, or a dict of name to estimator, not {name!r}.")
+            raise InputError(
+                f"`{role}s=` must be names, estimators, or a dict of name to estimator, not {name!r}."
+            )
         if isinstance(each, str) and each != name:
             raise InputError(f"A method of the catalogue keeps its name. Write {each!r}: {each!r}.")
         names.append(each if isinstance(each, str) else _adopted(name, each, role, file))
@@ -113,15 +115,19 @@ def read_methods(file: str | Path) -> dict[str, list[str]]:
     try:
         exec(compile(path.read_bytes(), path, "exec"), defined)  # an import could take stale bytecode
     except (Exception, SystemExit) as error:
-        lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == str(path)]
+        lines = [
+            each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == str(path)
+        ]
         where = f", at line {lines[-1]}" if lines else ""
         raise InputError(f"{path.name} failed{where}: {type(error).__name__}: {error}") from error
     dicts = {name: defined.get(name, {}) for name in (*ROLES, "spaces")}
     if not all(isinstance(each, Mapping) for each in dicts.values()) or not any(map(dicts.get, ROLES)):
         raise InputError(
-            f"{path.name} must define a dict `classifiers` or `reducers`, as in classifiers = {{'mine': SVC()}}."
+            f"{path.name} must define a dict `classifiers` or `reducers`, such as {{'mine': SVC()}}."
         )
-    shown = path.name if Path(file).is_absolute() or {"..", "~"} & {*Path(file).parts} else Path(file).as_posix()
+    shown = (
+        path.name if Path(file).is_absolute() or {"..", "~"} & {*Path(file).parts} else Path(file).as_posix()
+    )
     found = {name: names_of(dicts[name], role, shown) for name, role in ROLES.items()}
     for setting, values in dicts["spaces"].items():
         owner, _, short = str(setting).partition(".")

@@ -57,7 +57,9 @@ class Fingerprint:
         if id(thing) not in self._seen:
             self._depth += 1
             self._seen[id(thing)] = self._of(f"back to {self._depth}"), thing
-            digest = hashlib.sha256(type(thing).__name__.encode() + b"".join(map(self._of, self._parts(thing))))
+            digest = hashlib.sha256(
+                type(thing).__name__.encode() + b"".join(map(self._of, self._parts(thing)))
+            )
             self._seen[id(thing)] = digest.digest(), thing
             self._depth -= 1
         return self._seen[id(thing)][0]
@@ -105,7 +107,9 @@ class Fingerprint:
             yield stamp
         if names & {"environ", "getenv"}:
             texts = [step.argval for step in steps if isinstance(step.argval, str)]
-            texts += [each for name in sorted(used) if isinstance(each := function.__globals__.get(name), str)]
+            texts += [
+                each for name in sorted(used) if isinstance(each := function.__globals__.get(name), str)
+            ]
             yield [(text, os.environ[text]) for text in texts if text.isidentifier() and text in os.environ]
 
     def _instance(self, thing: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""A user's own estimator as a catalogue entry, which its name carries to workers and into saved comparisons."""
+"""A user's estimator as an entry, which its name carries to workers and into saved comparisons."""
 
 import ast
 import re
@@ -97,7 +97,9 @@ class Own(Carrier):
                 "and start with a letter or a digit."
             )
         if name in (*catalogue.REDUCERS, *catalogue.CLASSIFIERS, *RESERVED):
-            raise InputError(f"mammobench uses the name '{name}' itself. Call yours 'my-{name}', for example.")
+            raise InputError(
+                f"mammobench uses the name '{name}' itself. Call yours 'my-{name}', for example."
+            )
         own = super().__new__(cls, name)
         own.recipe = recipe
         return own

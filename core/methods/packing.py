@@ -1,4 +1,4 @@
-"""How a user's estimator reaches a worker: with its code, since the worker may lack it or hold an older one."""
+"""How a user's estimator reaches a worker: with its code, which the worker lacks or holds unedited."""
 
 import functools
 import io

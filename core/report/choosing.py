@@ -45,7 +45,8 @@ def _tuning(results: Results, tuned: list[Outcome]) -> list[str]:
         for name, values in combination.space:
             owner, _, short = (f"{reducer.name}.{reducer.counted}" if name == COUNT else name).partition(".")
             owner = reducer.name if owner == reducer.name else combination.classifier.name
-            tried = f"{short if isinstance(owner, Own) else short.replace('_', ' ')} = {listed(map(spell, values), 'or')}"
+            words = short if isinstance(owner, Own) else short.replace("_", " ")
+            tried = f"{words} = {listed(map(spell, values), 'or')}"
             spaces[catalogue.method(owner).label][tried] = None
     covered = listed(f"{label} ({'; '.join(lists)})" for label, lists in spaces.items())
     return [
@@ -69,4 +70,6 @@ def _threshold(results: Results, finished: list[Outcome]) -> str:
     )
     rule = listed(cuts + ["its margin exceeded 0"] * (False in kinds), "or")
     own = [] if results.settings.adjusts else own_among(each.combination.classifier.name for each in finished)
-    return rule + f" (for {listed(dict.fromkeys(own))}, when the estimator's predict method said so)" * bool(own)
+    return rule + f" (for {listed(dict.fromkeys(own))}, when the estimator's predict method said so)" * bool(
+        own
+    )

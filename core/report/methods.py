@@ -108,10 +108,13 @@ def _models(cohort: Cohort, ran: list[Combination]) -> list[str]:
         inputs = "pixels" if cohort.kind == "images" else "features"
         how = "used as they were, or reduced" if len(reducers) < len(entries) else "reduced"
         sentences.insert(0, f"The {inputs} were {how} by {listed(reducers, 'or')}.")
-    if own := own_among(dict.fromkeys(c.name for each in ran for c in (each.reducer, each.classifier))):
-        sentences += [f"“{each.entry.label}” was our own {each.recipe.role}, {each.recipe.written}." for each in own]
-        sentences.append("Any random state that these left unset was given the random seed.")
-    return sentences
+    return [*sentences, *_own(ran)]
+
+
+def _own(ran: list[Combination]) -> list[str]:
+    own = own_among(dict.fromkeys(choice.name for each in ran for choice in (each.reducer, each.classifier)))
+    said = [f"“{each.entry.label}” was our own {each.recipe.role}, {each.recipe.written}." for each in own]
+    return said + ["Any random state that was left unset there took the random seed."] * bool(own)
 
 
 def _with_parameters(choices: Iterable[Choice], details: list[str]) -> str:
@@ -123,7 +126,10 @@ def _with_parameters(choices: Iterable[Choice], details: list[str]) -> str:
         values = dict.fromkeys(spell(each.params[name]) for each in (first, *others) if name in each.params)
         label = labels.get(name, name)
         if list(values) != ["off"]:
-            details = [*details, f"{label if len(label) == 1 or isinstance(first.name, Own) else label.lower()} = {listed(values, 'or')}"]
+            details = [
+                *details,
+                f"{label if len(label) == 1 or isinstance(first.name, Own) else label.lower()} = {listed(values, 'or')}",
+            ]
     return f"{entry.label} ({'; '.join(details)})" if details else entry.label
 
 

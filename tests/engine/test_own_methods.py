@@ -55,7 +55,9 @@ def test_a_notebooks_class_is_refitted_when_it_changes_and_only_then(manager):
         exec(edit, notebook)
         results, fitted = on_workers(manager, own(mine=notebook["Mine"]()))
         assert fitted == 2
-        np.testing.assert_array_equal(scores_of(results.outcomes[0]), expected_scores(notebook["Mine"](), results))
+        np.testing.assert_array_equal(
+            scores_of(results.outcomes[0]), expected_scores(notebook["Mine"](), results)
+        )
     assert on_workers(manager, own(mine=notebook["Mine"](column=3)))[1] == 2
 
 
@@ -124,7 +126,9 @@ def test_a_pipeline_and_a_transformer_are_seeded_and_change_no_other_row(run_her
         seed=7,
         folds=2,
     )
-    plain = make_pipeline(StandardScaler(), PCA(3), StandardScaler(), RandomForestClassifier(5, random_state=7))
+    plain = make_pipeline(
+        StandardScaler(), PCA(3), StandardScaler(), RandomForestClassifier(5, random_state=7)
+    )
     for outcome in results.outcomes:
         np.testing.assert_allclose(scores_of(outcome), expected_scores(plain, results))
 
@@ -150,7 +154,9 @@ def test_it_is_tuned_as_a_grid_search_is_and_opens_without_its_code(run_here):
         search = GridSearchCV(tree, {"max_depth": depths}, cv=[(f.train, f.test) for f in folds], refit=False)
         best = search.fit(data.features, data.truth).best_params_
         assert str(fit.chosen["my_tree.max_depth"]) == str(best["max_depth"])
-        refitted = DecisionTreeClassifier(random_state=0, **best).fit(data.features[split.train], data.truth[split.train])
+        refitted = DecisionTreeClassifier(random_state=0, **best).fit(
+            data.features[split.train], data.truth[split.train]
+        )
         np.testing.assert_array_equal(fit.scores, refitted.predict_proba(data.features[split.test])[:, 1])
 
     opened = saved.read(io.BytesIO(saved.to_bytes(results)))
@@ -188,8 +194,10 @@ def test_a_methods_file_joins_the_usual_methods_or_is_chosen_from(tmp_path, monk
     )
     offered = read_methods(file)
     assert with_methods(Settings(), offered, "table").classifiers == (*DEFAULT_CLASSIFIERS["table"], "LDA")
-    chosen = with_methods(Settings.of(classifiers=["LDA", "lda"], reducers="none", folds=2, tune=True), offered, "table")
-    results = run_here(wdbc(), **chosen.keywords())
+    chosen = with_methods(
+        Settings.of(classifiers=["LDA", "lda"], reducers="none", folds=2, tune=True), offered, "table"
+    )
+    results = run_here(wdbc(), **chosen.but(scale=False, metric="auc").keywords())
     assert [fit.chosen for fit in results.outcomes[0].fits] == [{"LDA.column": 27}] * 2
     assert {"LDA", "LDA (own)"} < set(leaderboard(results)["method"])
     file.write_text("\nclassifiers = {'mine': Missing()}")

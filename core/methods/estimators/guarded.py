@@ -41,7 +41,7 @@ class GuardedClassifier(ClassifierMixin, _Guarded):
         super().fit(X, y)
         self.classes_ = np.array([0, 1])
         for name in ("coef_", "feature_importances_"):
-            if np.shape(values := getattr(self.estimator_, name, None)) in (X.shape[1:], (1, *X.shape[1:])):
+            if np.shape(values := getattr(self.estimator_, name, ())) in (X.shape[1:], (1, *X.shape[1:])):
                 setattr(self, name, np.asarray(values))
         return self
 
@@ -61,7 +61,9 @@ class GuardedClassifier(ClassifierMixin, _Guarded):
     def predict(self, X: np.ndarray) -> np.ndarray:
         if not hasattr(self.estimator, "predict"):
             has_risks = hasattr(self, "predict_proba")
-            return (self.predict_proba(X)[:, 1] > 0.5 if has_risks else self.decision_function(X) > 0).astype(int)
+            return (self.predict_proba(X)[:, 1] > 0.5 if has_risks else self.decision_function(X) > 0).astype(
+                int
+            )
         calls = self._shaped("predict", X, (len(X),))
         if not np.isin(calls, self.classes_).all():
             raise ValueError("its predict gave answers other than 0 and 1")
