@@ -126,10 +126,8 @@ def _with_parameters(choices: Iterable[Choice], details: list[str]) -> str:
         values = dict.fromkeys(spell(each.params[name]) for each in (first, *others) if name in each.params)
         label = labels.get(name, name)
         if list(values) != ["off"]:
-            details = [
-                *details,
-                f"{label if len(label) == 1 or isinstance(first.name, Own) else label.lower()} = {listed(values, 'or')}",
-            ]
+            word = label if len(label) == 1 or isinstance(first.name, Own) else label.lower()
+            details = [*details, f"{word} = {listed(values, 'or')}"]
     return f"{entry.label} ({'; '.join(details)})" if details else entry.label
 
 
