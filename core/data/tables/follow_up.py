@@ -7,21 +7,26 @@ from .table import Column, Table, words_of
 FOLLOW_UP = "follow-up, known only later"
 SIBLING = "another form of the outcome"
 _END = (
-    r"os|dfs|rfs|pfs|dss|dmfs|drfs|lrfs|lrr|efs|idfs|bcss|css|pfi|dfi|dri|tt[rpde]|tdm|fup?|su?rv|cod|cens\w*"
+    r"os|dfs|rfs|pfs|dss|dmfs|drfs|lrfs|lrr|efs|idfs|bcss|css|pfi|dr?fi|dri|tt[rpde]|tdm|fup?|su?rv|cod"
+    r"|cens\w*"
 )
 _TIME = r"time|months?|mo[ns]?|days?|years?|yrs?|weeks?|date|interval|duration"
+# A study's clock starts at one of these, so a time counted from it has passed since the patient was seen.
+_START = r"diagnosis|dx|surgery|op|operation|\w+ectomy|treatment|therapy|enroll?ment|entry|randomi[sz]ation"
 # These say it wherever they stand in a heading, unless it speaks of a forecast or of the past.
 _PLAIN = re.compile(
     r"\b(surviv(al|ed)\w*|follow(ed| ?up\w*)|vital ?stat\w*|deaths?|dead|died|deceased|alive|mortality"
     r"|censor(ed|ing)?|recur(rence|red)?s?|relapsed?|last (contact|seen|known|visit)"
     r"|new tumou?r event|(disease|event|progression|metastas[ie]s) free"
     r"|to (event|progression|(distant )?metasta\w+)"
-    rf"|(mets?|metastas[ie]s|observation) ({_TIME})"
-    r"|überleben\w*|rezidiv\w*|verstorben|survie|décès|récidive|supervivencia)\b"
+    rf"|(mets?|metastas[ie]s|observation|outcome) ({_TIME})|person ({_TIME})|observation period"
+    rf"|({_TIME}) ((since|from|after|post) (\w+ )?({_START})|(on|in) study|at risk|(to|until) outcome)"
+    r"|nachbeobachtung\w*|überleben\w*|rezidiv\w*|verstorben|suivi|survie|décès|récidive"
+    r"|seguimiento|supervivencia)\b"
 )
 _BEFOREHAND = re.compile(
-    r"\b(score|risk|predicted|expected|signature|family|history|hx|prior|previous|baseline|mother|father|sister"
-    r"|relatives?|cells?|receptor|ligand|protein|gene|pathway|5 fu)\b"
+    r"\b(score|(?<!at )risk|predicted|expected|signature|family|history|hx|prior|previous|baseline|mother"
+    r"|father|sister|relatives?|cells?|receptor|ligand|protein|gene|pathway|5 fu)\b"
 )
 # These do so only with nothing but fillers beside them: os is also a bone, and time may be time to peak.
 _BRIEF = re.compile(
@@ -29,7 +34,7 @@ _BRIEF = re.compile(
 )
 _FILLER = re.compile(
     rf"{_TIME}|status|stat|event|flag|ind|indicator|code|coded|label|binary|bin|numeric|num|text|encoded|yn|type"
-    r"|group|category|cat|class|detail|details|description|desc|raw|final|is|has|of|to|in|at|last|t|e"
+    r"|group|category|cat|class|detail|details|description|desc|raw|final|is|has|of|to|in|at|last|t|e|m"
 )
 _DEAD, _ALIVE = (
     {"dead", "deceased", "died", "death", "dod", "expired"},

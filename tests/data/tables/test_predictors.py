@@ -30,11 +30,15 @@ def test_follow_up_is_left_out_and_can_be_kept(cohort, loaded):
             "futime",
         ),
         *("Relapse Free Status (Months)", "rfstime", "t.dmfs", "time to progression", "Follow-up (y)", "DFS"),
+        *("months since diagnosis", "Years after primary surgery", "days post-op", "time at risk", "dfs_m"),
+        *("months_on_study", "person-years", "observation period", "outcome_time", "mois de suivi", "DRFI"),
         *("status", "event", "diagnosis_code"),
     ]
     before = [
         *("time to peak", "prothrombin time", "age (months)", "Recurrence Score", "family history of death"),
         *("ER status", "age at diagnosis", "vital capacity", "OS9", "time 1", "metastasis", "5-FU"),
+        *("years since menopause", "months since last mammogram", "years since prior surgery", "period"),
+        *("lifetime risk", "age at surgery", "M", "days last period"),
     ]
     frame = cohort.assign(**dict.fromkeys(later + before, MONTHS), state=["Alive", "Dead", "Dead"] * 40)
     read = loaded(frame)
