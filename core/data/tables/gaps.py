@@ -10,9 +10,7 @@ from mammobench.core.words import spell
 from .numbers import parse_cells
 from .table import Column, key_of
 
-_CODE = re.compile(
-    r"-?(9{2,}[6-8]?(\.9+)?|8{3,}|7{3,}|6{3,})|-(9[78]|88|77|[789])|-1|9|9[78]|88|-?9\.9+|-32768"
-)
+_CODE = re.compile(r"-?(9{2,}[6-8]?(\.9+)?|8{2,}|7{2,}|6{3,}|9[78])|-[1789]|9|-?9\.9+|-32768")
 _WIDE = 500  # columns. Among more, such as counts of genes, some end in 9 or 99 by chance.
 _FEW = 10
 
@@ -62,5 +60,5 @@ def _is_apart(code: float, count: int, rest: np.ndarray, is_wide: bool) -> bool:
     if is_wide or count < 2:
         return not is_wide and code > 90 and gap > 2 * spread
     if code == -1:  # Beside 0 and 1, it is a loss or a fall.
-        return rest[0] > 1 or (rest[0] >= 0 and len(rest) > _FEW and bool((rest % 1).any()))
+        return rest[0] >= 1 or (rest[0] >= 0 and len(rest) > _FEW and bool((rest % 1).any()))
     return gap > spread or (code > 90 and count > 2 and gap > max(np.diff(rest).max(), spread / _FEW))

@@ -12,9 +12,9 @@ NO_OUTCOME = (*GAPS, "unknown", "missing")
 _DISEASE = {
     *("malignant", "malignancy", "malign", "maligne", "maligno", "cancer", "cancerous", "carcinoma"),
     *("abnormal", "disease", "diseased", "tumor", "tumour", "recurrence", "recurrent", "relapse"),
-    *("recurred", "relapsed"),
+    *("recurred", "relapsed", "malin"),
 }
-_HEALTH = {"benign", "benigne", "benigno", "normal", "healthy", "control", "controls"}
+_HEALTH = {"benign", "benigne", "benigno", "bénin", "bénigne", "normal", "healthy", "control", "controls"}
 _NEGATIONS = {"no", "non", "not", "free", "without", "negative", "neg", "absent", "excluded"}
 # These mean disease only beside their opposite: M is also a sex.
 _PAIRS = {"m": {"b", *_HEALTH}, "case": {"control"}, "patient": _HEALTH, "patients": _HEALTH}

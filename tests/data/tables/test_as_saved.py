@@ -128,6 +128,22 @@ def test_measurements_that_look_like_codes_stay(cohort, loaded, values):
     assert not loaded(cohort.assign(x=np.resize(values, 120))).incomplete.any()
 
 
+@pytest.mark.parametrize("codes", [[77, 99], [77], [-1]])
+def test_a_surveys_codes_beside_its_answers_are_gaps(cohort, loaded, codes):
+    values = np.resize([1, 2, 3, 4, 5, *codes], 120)
+    assert loaded(cohort.assign(x=values)).incomplete.tolist() == np.isin(values, codes).tolist()
+
+
+def test_french_labels_from_windows_name_the_disease(cohort, loaded):
+    frame = cohort.replace({"benign": "bénin", "malignant": "malin"})
+    read = loaded(
+        frame.rename(columns={"diagnosis": "diagnostic", "size": "critère"})
+        .to_csv(index=False)
+        .encode("cp1252")
+    )
+    assert (read.positive, read.negative, read.digest) == ("malin", "bénin", loaded(cohort).digest)
+
+
 def test_missing_values_can_be_named_and_codes_taken_as_they_are(cohort, loaded):
     frame = with_ids(cohort).assign(site=["Leeds", "York", "not asked"] * 40)
     frame.loc[:3, "size"], frame.loc[4, "age"] = 100.0, 999
