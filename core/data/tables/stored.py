@@ -15,6 +15,8 @@ from mammobench.core.storage import Area, Stored, publish, read_manifest, stagin
 
 from .choices import Choices
 from .conversion import to_dataset
+from .follow_up import after_the_outcome
+from .labels import outcome_labels, undecided
 from .numbers import parse_columns
 from .table import Table
 
@@ -89,7 +91,22 @@ def _from_manifest(manifest: dict[str, Any], folder: Path) -> tuple[Table, Choic
     )
     fields: dict[str, Any] = {"asks": manifest["format"] > 1}
     fields |= {name: tuple(value) if isinstance(value, list) else value for name, value in chosen.items()}
-    return table, Choices(**fields)
+    choices = Choices(**fields)
+    return table, choices if manifest["format"] > 1 else _settled(table, choices)
+
+
+def _settled(table: Table, choices: Choices) -> Choices:
+    """Format 1 took follow-up for predictors and "pending" for healthy, which nobody had chosen."""
+    if not choices.target:
+        return choices
+    labels = {*outcome_labels(table.column(choices.target)).names} - {*choices.positive}
+    ignore = labels & {*undecided([*choices.positive, *labels])}
+    drop = {*choices.drop, *after_the_outcome(table, choices.target)} - {choices.group}
+    return replace(
+        choices,
+        drop=tuple(name for name in table.places if name in drop),
+        ignore=tuple(sorted(ignore)) if labels - ignore else (),
+    )
 
 
 def _cells(table: Table) -> pa.Table:

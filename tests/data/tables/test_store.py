@@ -74,7 +74,7 @@ def test_a_table_that_cannot_open_says_why(old, name, text, message):
         load("old")
 
 
-def test_format_1_keeps_the_choices_that_would_now_be_questioned(cohort, saved, empty_cache):
+def test_format_1_is_settled_safely_and_no_question_stops_it(cohort, saved, empty_cache):
     cohort = cohort.assign(patient=["2.02401E+11", "2.02402E+11", "2.02403E+11"] * 40, time=range(5, 245, 2))
     cohort.loc[:4, "diagnosis"] = "pending"
     table = read_table(saved(cohort.assign(copy=cohort["diagnosis"])))
@@ -86,6 +86,9 @@ def test_format_1_keeps_the_choices_that_would_now_be_questioned(cohort, saved, 
     manifest["choices"] = {"target": "diagnosis", "positive": ["malignant"], "group": "patient", "drop": []}
     (folder / "table.json").write_text(json.dumps(manifest))
     for read in (load("old"), load("old", drop="age")):
+        assert (len(read), read.left_out["time"]) == (115, "follow-up, known only later")
+    as_stored = {"keep": "time", "ignore": "none"}
+    for read in (load("old", **as_stored), load("old", drop="age", **as_stored)):
         assert (len(read), read.feature_names[-2:], len(set(read.groups))) == (120, ("time", "copy"), 3)
         assert (read.options["ignore"], read.options["keep"]) == ("none", "time,copy")
 
