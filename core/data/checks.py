@@ -48,7 +48,9 @@ def tiny_class(dataset: Dataset) -> Iterator[Concern]:
         cases = np.flatnonzero(dataset.truth == side)
         patients = len(np.unique(dataset.patients[cases]))
         if 0 < patients < _TINY:
-            whose = f" of {plural(patients, 'patient')}" if patients < len(cases) else ""
+            whose = f" of {plural(patients, 'patient')}" * (patients < len(cases))
+            if whose and dataset.groups is None:
+                whose = f", or {patients} without copies"
             yield Concern(
                 "tiny_class",
                 f"The class {quoted(label)} has only {plural(len(cases), 'case')}{whose}.",

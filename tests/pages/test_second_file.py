@@ -69,7 +69,7 @@ def test_a_zip_of_rois_is_a_second_file(open_page):
     uploader = next(each for each in page.app.file_uploader if each.label == "Second file")
     uploader.set_value(("b.zip", rois([10, 15, 17, 201, 203, 205]), "application/zip"))
     assert "finds 3 of 3 malignant images, with 0 false alarms" in page.settle().text
-    assert "Found 1 identical image in both files. The test leaves out 1 case of b.zip" in page.text
+    assert "Found 1 copied image in both files. The test leaves out 1 case of b.zip" in page.text
 
     next(button for button in page.app.button if button.label == "Remove").click()
     uploader = next(each for each in page.settle().app.file_uploader if each.label == "Second file")

@@ -195,7 +195,7 @@ def test_a_second_folder_of_rois_with_and_without_classes(tmp_path, run_here):
     scores = score_table(results)
     assert list(scores["case"]) == list(second.case_names)
     assert list(scores["predicted"]) == list(second.truth)
-    assert "1 identical image" in overlap(results)
+    assert "1 copied image" in overlap(results)
     bare = score_table(run_here(with_second(first, rois(tmp_path / "c", 1, "xy")), **settings))
     assert list(bare["score"]) == list(scores["score"])
     assert bare["truth"].isna().all()

@@ -27,11 +27,9 @@ def overlap(results: Results) -> str | None:
     """What the two files share, and what was done about it. None if they are known to share nothing."""
     if not (second := results.cohort.second):
         return None
-    identical = plural(
-        second.identical_cases, f"identical {'row' if results.cohort.kind == 'table' else 'image'}"
-    )
+    noun = "identical row" if results.cohort.kind == "table" else "copied image"  # perhaps flipped or re-lit
     shared = [plural(second.shared_patients, "patient")] * bool(second.shared_patients)
-    shared += [identical] * bool(second.identical_cases)
+    shared += [plural(second.identical_cases, noun)] * bool(second.identical_cases)
     sentences = [f"Found {' and '.join(shared)} in both files."] if shared else []
     cases = f"{plural(len(second.seen), 'case')} of {second.label}"
     if second.seen and not results.cohort.has_outcomes:

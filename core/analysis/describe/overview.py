@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.compare.headline import Headline, diseased
+from mammobench.core.analysis.compare.headline import Headline, diseased, named_patients
 from mammobench.core.analysis.compare.views import who_is
 from mammobench.core.data.checks import Concern, first_twins
 from mammobench.core.data.dataset import Cohort, Dataset
@@ -17,10 +17,10 @@ _ABOUT_TWINS = ("duplicates", "conflicting_labels")
 
 
 def overview(cohort: Cohort, findings: Sequence[Concern]) -> Headline:
-    truth, patients = cohort.truth[(file := judged_file(cohort)).cases], cohort.patients[file.cases]
+    truth = cohort.truth[(file := judged_file(cohort)).cases]
     sick, cases = int(truth.sum()), len(truth)
     held = plural(cases, "ROI" if cohort.kind == "images" else "case")
-    if (count := len(np.unique(patients))) < cases:
+    if 0 < (count := named_patients(cohort, file.cases)) < cases:
         held += f" of {plural(count, 'patient')}"
     if isinstance(cohort, Dataset) and cohort.kind == "table":
         held += f", with {plural(len(cohort.feature_names), 'feature')} each"

@@ -1,9 +1,12 @@
 import json
+import re
 
 import numpy as np
 import pytest
 from PIL import Image
 
+from mammobench.core.analysis.describe.overview import overview
+from mammobench.core.cli.main import main
 from mammobench.core.data.registry import load
 from mammobench.core.data.rois.copies import find_copies
 from mammobench.core.data.rois.sets import import_rois
@@ -89,3 +92,20 @@ def test_strangers_with_one_sharp_outline_are_no_copies():
     discs = (np.hypot(down - y, across - x) < 30 for y, x in random.normal(64, 4, (40, 2)))
     greys = (120 + 80 * disc + random.uniform(0, 12, disc.shape) for disc in discs)
     assert sets_of(Image.fromarray(grey.astype(np.uint8)) for grey in greys) == [*range(40)]
+
+
+def test_a_folder_with_copies_and_no_ids_is_described_in_images(saved, tissue, capsys):
+    pictures = {f"{label}/{n}.png": tissue() for label in ("benign", "malignant") for n in range(6)}
+    folder = saved(pictures | {"malignant/other.png": pictures["malignant/0.png"].rotate(90)})
+    assert (
+        main(["run", str(folder), "--reducers", "none", "--classifiers", "naive-bayes", "--jobs", "1"]) == 0
+    )
+    printed = " ".join(capsys.readouterr().out.split())
+    for words in (
+        "13 images, 7 malignant",
+        "of 7 malignant images",
+        "the patients are unknown",
+        "1 copy kept",
+    ):
+        assert words in printed
+    assert not re.search(r"\d (patients|cancers)", printed + overview(load(folder), []).answer)
