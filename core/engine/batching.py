@@ -9,6 +9,7 @@ from mammobench.core.methods.spec import Choice
 from .tasks import Stage, Task, Unit, families
 
 BATCH_SECONDS = 0.1  # cheap units travel together, since a trip to a worker costs as much as one of them
+_Times = dict[tuple[object, ...], float]  # of one request's families, which recur in split after split
 
 
 def make_tasks(units: Iterable[Unit], is_known: Callable[[str], bool]) -> list[Task]:
@@ -17,22 +18,23 @@ def make_tasks(units: Iterable[Unit], is_known: Callable[[str], bool]) -> list[T
     for unit in units:
         by_stage[unit.stage.key].append(unit)
     shared: dict[str, Task] = {}
+    times: _Times = {}
     by_reducer: dict[Choice, list[tuple[int, Task]]] = defaultdict(list)
     for stage_units in by_stage.values():
         stage = stage_units[0].stage
         if stage.shared_key and stage.shared_key not in shared and not is_known(stage.shared_key):
             shared[stage.shared_key] = Task(stage, (), _stage_seconds(stage))
             by_reducer[stage.reducer].append((-1, shared[stage.shared_key]))
-        by_reducer[stage.reducer].extend(enumerate(_batches(stage_units)))
+        by_reducer[stage.reducer].extend(enumerate(_batches(stage_units, times)))
     # Every split of one batch goes before the next batch, so that whole rows appear early.
     return [task for tasks in by_reducer.values() for _, task in sorted(tasks, key=lambda pair: pair[0])]
 
 
-def _batches(units: list[Unit]) -> Iterator[Task]:
+def _batches(units: list[Unit], times: _Times) -> Iterator[Task]:
     batch: list[Unit] = []
     total = 0.0
     for family in families(units):
-        seconds = _family_seconds(family)
+        seconds = _family_seconds(family, times)
         if batch and (total + seconds > BATCH_SECONDS or family[0].hardware != batch[0].hardware):
             yield Task(batch[0].stage, tuple(batch), total)
             batch, total = [], 0.0
@@ -44,7 +46,9 @@ def _batches(units: list[Unit]) -> Iterator[Task]:
 def cold_seconds(units: list[Unit]) -> float:
     """On one core, with nothing stored."""
     stages = {unit.stage.shared_key: unit.stage for unit in units}
-    return sum(map(_stage_seconds, stages.values())) + sum(map(_family_seconds, families(units)))
+    times: _Times = {}
+    fitting = sum(_family_seconds(family, times) for family in families(units))
+    return sum(map(_stage_seconds, stages.values())) + fitting
 
 
 def _stage_seconds(stage: Stage) -> float:
@@ -56,9 +60,13 @@ def _stage_seconds(stage: Stage) -> float:
     return seconds
 
 
-def _family_seconds(family: list[Unit]) -> float:
-    *others, slowest = sorted(map(_unit_seconds, family))
-    return slowest + sum(others) * (sharing.extra if (sharing := family[0].sharing) else 1)
+def _family_seconds(family: list[Unit], times: _Times) -> float:
+    first = family[0]
+    alike = len(first.stage.split.train), first.look, first.picking, *(unit.classifier for unit in family)
+    if (seconds := times.get(alike)) is None:
+        *others, slowest = sorted(map(_unit_seconds, family))
+        seconds = times[alike] = slowest + sum(others) * (first.sharing.extra if first.sharing else 1)
+    return seconds
 
 
 def _unit_seconds(unit: Unit) -> float:

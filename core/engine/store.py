@@ -3,7 +3,7 @@
 import json
 import shutil
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -51,6 +51,12 @@ class Shelf:
     def __len__(self) -> int:
         with self._explained():
             return len(self._cache)
+
+    def lacking(self, keys: Collection[str]) -> set[str]:
+        """Those that are not here. One query, since a tuned request asks about tens of thousands."""
+        query = "SELECT key FROM Cache WHERE raw = 1 AND key IN (SELECT value FROM json_each(?))"
+        with self._explained():
+            return set(keys) - {key for (key,) in self._cache._sql(query, [json.dumps(list(keys))])}
 
     def get(self, key: str) -> Record | None:
         with self._explained():

@@ -54,7 +54,7 @@ class Stage:
     def entry(self) -> Reducer:
         return catalogue.reducer(self.reducer.name, self.dataset.kind)
 
-    @property
+    @cached_property
     def output_kind(self) -> str:
         return catalogue.input_kind(self.reducer.name, self.dataset.kind)
 
@@ -125,7 +125,7 @@ def families(units: Iterable[Unit]) -> list[list[Unit]]:
     found: dict[object, list[Unit]] = defaultdict(list)
     for unit in units:
         if sharing := unit.sharing:
-            rest = (item for item in unit.classifier.items if item[0] not in sharing.along)
+            rest = [item for item in unit.classifier.items if item[0] not in sharing.along]
             found[unit.stage.key, unit.picking, unit.classifier.name, *rest].append(unit)
         else:
             found[unit].append(unit)

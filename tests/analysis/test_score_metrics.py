@@ -87,6 +87,17 @@ def test_calibration_is_a_logistic_regression_on_the_log_odds(stretch, shift):
     assert expit(logit(stated) + found["calibration_intercept"]).mean() == pytest.approx(truth.mean())
 
 
+def test_a_methods_calibration_does_not_depend_on_the_others():
+    random = np.random.default_rng(0)
+    log_odds = random.normal(size=5000)
+    truth = random.random(5000) < expit(log_odds)
+    stated = [expit(stretch * log_odds + 1) for stretch in (0.1, 1, 3, 50, -1, 0, 400)]
+    together = calibration(from_scores(truth, stated))
+    for number, scores in enumerate(stated):
+        for name, alone in calibration(from_scores(truth, scores)).items():
+            np.testing.assert_array_equal(alone[0], together[name][number])
+
+
 def test_a_slope_needs_probabilities_that_vary_and_overlap():
     scores = [[0, 1, 0, 1, 1, 0], [0.1, 0.2, 0.2, 0.8, 0.9, 0.7], [0.4] * 6, [0, 1, 0, 1, 1, 0]]
     held_out = replace(from_scores([0, 0, 0, 1, 1, 1], scores), probabilities=np.array([True] * 3 + [False]))

@@ -19,6 +19,13 @@ def test_a_record_comes_back_whole(tmp_path):
     assert (facts, arrays["scores"].tolist(), arrays["calls"].tolist()) == ({"note": "é"}, [0, 2], [True])
 
 
+def test_it_says_which_of_many_keys_it_lacks(tmp_path):
+    shelf, keys = Store(tmp_path).results, [str(number) for number in range(40_000)]
+    shelf.put_all(dict.fromkeys(("7", "39999", "other"), ({}, {})), "digest")
+    assert shelf.lacking(keys) == set(keys) - {"7", "39999"}
+    assert shelf.lacking([]) == set()
+
+
 @pytest.mark.parametrize("planted", [Trap(), b"not a record", "text"])
 def test_a_value_that_is_no_record_is_a_miss(tmp_path, planted):
     with diskcache.Cache(tmp_path / "results") as cache:

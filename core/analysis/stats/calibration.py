@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .held_out import HeldOut
+from .held_out import HeldOut, ratio
 
 SUREST = 1e-15  # a probability of 0 or 1 has no log-odds, so it is moved in by this much
-MOST_STEPS = 100
+MOST_STEPS = 500
+MOST_CELLS = 16_000  # methods times rows that are fitted together; more would not fit the processor's cache
 
 
 class Measure(NamedTuple):
@@ -40,33 +41,56 @@ CALIBRATION = {
 def calibration(held_out: HeldOut) -> dict[str, np.ndarray]:
     """(methods,): logistic regressions of the truth on the stated log-odds, over all splits together."""
     slope, intercept = np.full((2, len(held_out.scores)), np.nan)
-    truth = held_out.truth
+    truth, methods = held_out.truth, np.flatnonzero(held_out.gives_probabilities)
     if held_out.has_both_classes:
-        for method in np.flatnonzero(held_out.gives_probabilities):
-            stated = held_out.scores[method].clip(SUREST, 1 - SUREST)
-            log_odds, ones = np.log(stated / (1 - stated)), np.ones(len(truth))
-            (intercept[method],) = _logistic(truth, np.array([ones]), offset=log_odds)
-            sick, well = log_odds[truth], log_odds[~truth]
-            if sick.min() < well.max() and well.min() < sick.max():  # or else no finite slope fits best
-                _, slope[method] = _logistic(truth, np.array([ones, log_odds - log_odds.mean()]), offset=0)
+        together = max(1, MOST_CELLS // len(truth))
+        for some in np.split(methods, range(together, len(methods), together)):
+            stated = held_out.scores[some].clip(SUREST, 1 - SUREST)
+            log_odds = np.log(stated / (1 - stated))
+            intercept[some], _ = _logistic(truth, log_odds, fits_slope=False)
+            sick, well = log_odds[:, truth], log_odds[:, ~truth]
+            # Without an overlap, no finite slope fits best.
+            overlap = (sick.min(axis=1) < well.max(axis=1)) & (well.min(axis=1) < sick.max(axis=1))
+            _, slope[some[overlap]] = _logistic(truth, log_odds[overlap], fits_slope=True)
     return dict(zip(CALIBRATION, (slope, intercept), strict=True))
 
 
-def _logistic(truth: np.ndarray, inputs: np.ndarray, offset: np.ndarray | float) -> np.ndarray:
-    """The coefficients of (inputs, rows), by Newton's method. Unlike BLAS, einsum adds in one order."""
-    signs, coefficients = np.where(truth, -1, 1), np.zeros(len(inputs))
-
-    def losses(trial: np.ndarray) -> np.ndarray:
-        return np.logaddexp(0, signs * (np.einsum("i,ir", trial, inputs) + offset))
-
-    current = losses(coefficients)
+def _logistic(truth: np.ndarray, inputs: np.ndarray, fits_slope: bool) -> np.ndarray:
+    """The intercepts and the slopes for (methods, rows), by Newton's method. Each method stops by itself."""
+    line, step = np.zeros((2, 2, len(inputs)))
+    line[1] = 0 if fits_slope else 1
+    least, going = np.full(len(inputs), np.inf), np.arange(len(inputs))
     for _ in range(MOST_STEPS):
-        missed = -np.expm1(-current)  # the probability given to the wrong class
-        curvature = np.einsum("ir,jr", inputs * (missed * np.exp(-current)), inputs)
-        step = np.linalg.lstsq(curvature, np.einsum("ir,r", inputs, -signs * missed))[0]
-        while np.abs(step).max() > 1e-7 and (better := losses(coefficients + step)).sum() > current.sum():
-            step /= 2  # near-certain scores flatten the loss, and a full step then overshoots
-        if np.abs(step).max() <= 1e-7:
+        if not len(going):
             break
-        coefficients, current = coefficients + step, better
-    return coefficients
+        with np.errstate(over="ignore", invalid="ignore"):  # the step from a line that is then turned down
+            loss, onward = _newton(truth, inputs[going], line[:, going] + step[:, going], fits_slope)
+        is_better = loss <= least[going]
+        moved = going[is_better]
+        line[:, moved] += step[:, moved]
+        least[moved] = loss[is_better]
+        # Near-certain scores flatten the loss, and a full step then overshoots.
+        step[:, going] = np.where(is_better, onward, step[:, going] / 2)
+        going = going[np.abs(step[:, going]).max(axis=0) > 1e-7]
+    return line
+
+
+def _newton(
+    truth: np.ndarray, inputs: np.ndarray, line: np.ndarray, fits_slope: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The loss at this line, and the step from it. Unlike BLAS, `sum` adds a row in one order."""
+    signs = np.where(truth, 1.0, -1.0)
+    for_truth = (inputs * line[1, :, None] + line[0, :, None]) * signs  # the log-odds of the right class
+    odds = np.exp(-np.abs(for_truth))
+    loss = (np.log1p(odds) - np.minimum(for_truth, 0)).sum(axis=1)
+    likelier = 1 / (1 + odds)
+    other = odds * likelier
+    missed, weights = np.where(for_truth > 0, other, likelier) * signs, other * likelier
+    total = weights.sum(axis=1)
+    step = np.array([ratio(missed.sum(axis=1), total), np.zeros(len(inputs))])
+    if fits_slope:
+        centre = ratio((weights * inputs).sum(axis=1), total)
+        centred = inputs - centre[:, None]
+        step[1] = ratio((missed * centred).sum(axis=1), (weights * centred**2).sum(axis=1))
+        step[0] -= centre * step[1]
+    return loss, step

@@ -15,10 +15,11 @@ from .job import Job, Work
 
 def missing(plan: Plan, store: Store) -> tuple[list[Unit], set[str], dict[Search, set[str]]]:
     """The units to fit now, the keys of the winners so far, and what each other search waits for."""
-    first = {key: unit for key, unit in plan.units.items() if key not in store.results}
+    lacking = store.results.lacking(plan.units)
+    first = {key: unit for key, unit in plan.units.items() if key in lacking}
     winners, blocked = {}, {}
     for search in plan.later:
-        if keys := {unit.key for unit in search.needs} & first.keys():
+        if keys := {unit.key for unit in search.needs} & lacking:
             blocked[search] = keys
         elif winner := search.winner(store):
             winners[winner.key] = winner
