@@ -11,11 +11,14 @@ import pandas as pd
 
 from .analysis.compare import leaderboard as _leaderboard
 from .analysis.compare.curves import curve_table
-from .analysis.compare.exports import score_table, split_table
+from .analysis.compare.exports import fold_table, score_table, split_table
+from .analysis.compare.pairs import named_rows, pair_of
+from .analysis.compare.second_file import require_outcomes
 from .analysis.compare.subgroups import grouping, subgroup_table
 from .analysis.compare.tuning import tuning_table
 from .data import registry
 from .data.dataset import Cohort, Dataset
+from .data.predictions import with_predictions
 from .data.reading import Reading, SecondReading
 from .data.second_file import findings_of, with_second
 from .engine import saved
@@ -36,6 +39,8 @@ __all__ = [
     "Results",
     "compare",
     "curves",
+    "fold_table",
+    "head_to_head",
     "latex",
     "leaderboard",
     "load",
@@ -99,6 +104,7 @@ def run(
     dataset: Dataset | str | Path,
     *,
     external: str | Path | None = None,
+    predictions: str | Path | pd.DataFrame | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
@@ -106,6 +112,7 @@ def run(
     """Every combination's held-out scores. Most settings take one value or several.
 
     With `external`, each method trains on the whole dataset and is tested on that table or set of ROIs.
+    `predictions` adds scores that were made elsewhere: case, score, and perhaps method and split.
     It also takes the keywords of `load`, `external_target` and `external_sheet`.
     What the data checks find is raised as a `DataWarning`.
     """
@@ -114,7 +121,10 @@ def run(
         name: names_of(settings[name], role) for name, role in ROLES.items() if settings.get(name) is not None
     }
     request = Settings.of(**settings | own)
-    return workspace(jobs, scheduler).run(_checked_data(dataset, reading, external, second), request)
+    data = _checked_data(dataset, reading, external, second)
+    if predictions is not None:
+        data = with_predictions(data, predictions)
+    return workspace(jobs, scheduler).run(data, request)
 
 
 def _taken(options: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:
@@ -146,12 +156,32 @@ def compare(
     dataset: Dataset | str | Path,
     *,
     external: str | Path | None = None,
+    predictions: str | Path | pd.DataFrame | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """`run`, then `leaderboard`."""
-    return leaderboard(run(dataset, external=external, jobs=jobs, scheduler=scheduler, **settings))
+    return leaderboard(
+        run(dataset, external=external, predictions=predictions, jobs=jobs, scheduler=scheduler, **settings)
+    )
+
+
+def head_to_head(
+    results: Results, first: str | None = None, second: str | None = None, metric: str | None = None
+) -> pd.Series:
+    """The paired difference between two rows, named by `method` or `classifier`, with its interval and p.
+
+    A row that is not named is the best of the rest. The test suits a pair that was chosen beforehand.
+
+    >>> head_to_head(results, "logistic", "reference", metric="auc")["p_value"]
+    """
+    require_outcomes(results.cohort, "A head-to-head")
+    if len(results.splits) > 1:
+        raise InputError("A head-to-head needs a run with one kind of split, such as one number of `folds=`.")
+    metric = _leaderboard.ranked_by(results, metric)
+    table = _leaderboard.leaderboard(results, metric, ties=False, measures=())
+    return pair_of(results, named_rows(table, first, second), metric).summary
 
 
 def tuning(results: Results) -> pd.DataFrame:

@@ -10,9 +10,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
-from .data import owners, registry, second_upload, uploads
+from .data import owners, predictions, registry, second_upload, uploads
 from .data.dataset import Dataset
 from .data.reading import Reading
+from .engine import named_columns
 from .engine.combinations import Combination
 from .engine.experiment import Experiment
 from .engine.jobs.job import Job
@@ -109,12 +110,28 @@ class Workspace:
     def plan(self, dataset: Dataset, settings: Settings) -> Plan:
         """A visitor's plan, which all who make the same request share."""
         uploads.require_present(dataset)
+        return self.memory.recall((self.plan, dataset, settings), lambda: self._plan(dataset, settings))
+
+    def _plan(self, dataset: Dataset, settings: Settings) -> Plan:
+        narrower, _ = named_columns.apply(dataset, settings)
+        self._note(narrower)
+        return self.manager.plan(Experiment(narrower, settings, VISITOR_FITS, VISITOR_INDICES), VISITOR_FITS)
+
+    def _note(self, dataset: Dataset) -> None:
+        """Whatever is stored of it goes when one of its uploads does."""
+        for token in uploads.tokens_of(dataset):
+            uploads.note_derived(token, dataset.digest)
+            self._opened.setdefault(token, set()).add(dataset.digest)
+
+    def set_aside(self, dataset: Dataset, settings: Settings) -> Dataset:
+        """Without the columns that the settings name among its predictors."""
         return self.memory.recall(
-            (self.plan, dataset, settings),
-            lambda: self.manager.plan(
-                Experiment(dataset, settings, VISITOR_FITS, VISITOR_INDICES), VISITOR_FITS
-            ),
+            (self.set_aside, dataset, settings), lambda: named_columns.apply(dataset, settings)[0]
         )
+
+    def with_predictions(self, dataset: Dataset, token: str) -> Dataset:
+        self._opened.setdefault(token, set())
+        return _with_predictions(dataset, token)
 
     @staticmethod
     @remembered
@@ -234,6 +251,13 @@ class Workspace:
 
 
 _with_second = remembered(second_upload.with_upload)
+
+
+@remembered
+def _with_predictions(dataset: Dataset, token: str) -> Dataset:
+    stored = uploads.table_of(token)
+    assert stored
+    return predictions.with_table(dataset, stored[0], uploads.salt_of(token))
 
 
 @remembered

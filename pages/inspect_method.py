@@ -41,8 +41,13 @@ def show_subject(request: Request, subject: Subject) -> None:
     baseline = baseline_in_words(board(subject.results, "accuracy").loc[BASELINE], "accuracy")
     with top:
         show.answer(said.answer, f"{said.lead} {baseline}", TERMS)
+    held_out = (
+        ""
+        if subject.outcome.elsewhere
+        else "Every score comes from a model that never trained on that case. "
+    )
     caption = (
-        "Every score comes from a model that never trained on that case. Bars are on a square-root scale. "
+        f"{held_out}Bars are on a square-root scale. "
         "The dot follows all splits pooled; the dotted curve is their mean, whose area is the AUC."
     )
     show.chart(threshold_panel(subject, point), thresholds.panel_table(subject, point), "threshold", caption)
@@ -58,7 +63,9 @@ def show_subject(request: Request, subject: Subject) -> None:
         "Missed cases": lambda: show_mistakes(subject, threshold),
         "Script": lambda: show_script(request, subject),
     }
-    if subject.combination.space or isinstance(subject.results.settings.threshold, str):
+    if subject.outcome.elsewhere:  # there is no model to look into
+        del views["What it learned"], views["Script"]
+    elif subject.combination.space or isinstance(subject.results.settings.threshold, str):
         views["Choices"] = lambda: show_choices(subject.outcome)
     show.tabs(views, keys.INSPECT_TAB)
 

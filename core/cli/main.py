@@ -208,6 +208,11 @@ def _run_arguments(run: Parser) -> None:
             sections[option.section] = run.add_argument_group(option.section)
         add_flags(sections[option.section], [option])
     _methods_argument(sections["methods"])
+    sections["competing"].add_argument(
+        "--predictions",
+        metavar="FILE",
+        help="scores made elsewhere: case, score, and perhaps method and split",
+    )
     _jobs_argument(sections["hardware"])
     _scheduler_argument(sections["hardware"])
     output = run.add_argument_group("output")
@@ -215,6 +220,9 @@ def _run_arguments(run: Parser) -> None:
     output.add_argument("--splits", type=Path, metavar="FILE", help="a row for each combination and split")
     output.add_argument(
         "--scores", type=Path, metavar="FILE", help="a row for each combination and test case"
+    )
+    output.add_argument(
+        "--fold-table", type=Path, metavar="FILE", help="which cases each split trains on and tests"
     )
     output.add_argument("--save", type=Path, metavar="FILE", help="a comparison that opens without the data")
     output.add_argument("--report", type=Path, metavar="FILE", help="one HTML file, with figures and methods")

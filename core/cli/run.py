@@ -7,9 +7,16 @@ from pathlib import Path
 
 import pandas as pd
 
-from mammobench.core.analysis.compare.exports import score_parts, split_table
+from mammobench.core.analysis.compare.exports import fold_parts, score_parts, split_table
 from mammobench.core.analysis.compare.headline import conditions, describe, predictors
-from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard, ranked_by, remarks
+from mammobench.core.analysis.compare.leaderboard import (
+    BASELINE,
+    candidates,
+    leaderboard,
+    leading,
+    ranked_by,
+    remarks,
+)
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
 from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
@@ -17,6 +24,7 @@ from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tu
 from mammobench.core.analysis.compare.verdict import PROMISE, verdict
 from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.predictions import with_predictions
 from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.data.registry import load
 from mammobench.core.data.second_file import findings_of, with_second
@@ -44,14 +52,18 @@ from .progress import bar, follow
 
 SHOWN_ROWS = 20
 WORKER_START_SECONDS = 2
-OUTPUTS = ("csv", "splits", "scores", "save", "report", "latex", "subgroups")
+OUTPUTS = ("csv", "splits", "scores", "fold_table", "save", "report", "latex", "subgroups")
 
 
 def run(args: Namespace) -> int:
     outputs = {name: path for name in OUTPUTS if (path := getattr(args, name))}
     check_outputs(
         outputs.values(),
-        [Path(each).expanduser() for each in (args.dataset, args.external, args.methods) if each],
+        [
+            Path(each).expanduser()
+            for each in (args.dataset, args.external, args.methods, args.predictions)
+            if each
+        ],
     )
     experiment = _experiment(args)
     by = _checked_request(experiment.dataset, outputs.keys(), args.by)
@@ -82,7 +94,7 @@ def _is_small(manager: JobManager, plan: Plan) -> bool:
 def _checked_request(dataset: Dataset, outputs: Collection[str], by: str | None) -> Grouping | None:
     """Refuses, before anything is fitted, the outputs that this dataset cannot give."""
     for name in outputs:
-        if name not in ("csv", "scores"):
+        if name not in ("csv", "scores", "fold_table"):
             require_outcomes(dataset, f"--{name}")
     if not dataset.has_outcomes and "scores" not in outputs:
         raise InputError(
@@ -102,6 +114,8 @@ def _content(
             return to_csv(split_table(results))
         case "scores":
             return csv_pieces(score_parts(results))
+        case "fold_table":
+            return csv_pieces(fold_parts(results))
         case "subgroups" if by:
             return to_csv(subgroup_table(results, leaderboard(results, metric), by))
         case "save":
@@ -123,6 +137,8 @@ def _experiment(args: Namespace) -> Experiment:
             dataset = with_second(dataset, args.external, progress, from_flags(SecondReading, args))
     if args.methods:
         settings = with_methods(settings, read_methods(args.methods), dataset.kind)
+    if args.predictions is not None:
+        dataset = with_predictions(dataset, args.predictions)
     return Experiment(dataset, settings)
 
 
@@ -146,11 +162,11 @@ def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | No
         say(f"Check: {shared}")
     for protocol in results.splits:
         rows = table[table["protocol"] == protocol.label]
-        print("\n" + ", ".join([protocol.label.capitalize(), *conditions(results)]))
+        print("\n" + ", ".join([protocol.label[0].upper() + protocol.label[1:], *conditions(results)]))
         if found := verdict(rows, results, protocol, metric):
             print(found.answer, textwrap.fill(found.lead, 100), sep="\n", end="\n\n")
         if cohort.has_outcomes:
-            print(_ranking(rows[rows["status"] == "ok"], metric))
+            print(_ranking(results, rows, metric))
         if not (tuned := tuning_table(results, rows.index)).empty:
             print(_tuning(tuned))
         for status, methods, note in remarks(rows):
@@ -178,11 +194,13 @@ def _by_subgroup(rows: pd.DataFrame, metric: str) -> str:
     return "\n".join([as_text(rows, metric).rename_axis(None).to_string(), *notes])
 
 
-def _ranking(rows: pd.DataFrame, metric: str) -> str:
-    hidden = len(rows) - 1 - SHOWN_ROWS
-    if hidden > 0:
-        rows = pd.concat([rows.head(SHOWN_ROWS), rows.loc[[BASELINE]]])
-    marked = rows["tied_with_best"].fillna(False) & (len(rows) > 2)  # one is the baseline
+def _ranking(results: Results, table: pd.DataFrame, metric: str) -> str:
+    methods = len(candidates(results, table))
+    rows, hidden = (
+        pd.concat([leading(results, table, SHOWN_ROWS), table.loc[[BASELINE]]]),
+        methods - SHOWN_ROWS,
+    )
+    marked = rows["tied_with_best"].fillna(False) & (methods > 1)
     columns = {}
     for name in shown_with(metric):
         show = METRICS[name].show

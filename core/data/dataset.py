@@ -6,9 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 ROI_SIDE = 128
 UNKNOWN = -1  # the truth of a case that can be scored but not judged
@@ -74,6 +77,15 @@ class Second:
     shared_patients: int
     identical_cases: int  # with the features of a case in the first file, or copies of its images
     seen: Sequence[int]  # the places of its cases whose patients the first file holds too
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Scores that were made elsewhere."""
+
+    name: str  # of their file
+    rows: "pd.DataFrame"  # method, case (its place), score and line; perhaps split, predicted and protocol
+    salt: str = ""  # of their upload
 
 
 class File(NamedTuple):
@@ -174,6 +186,7 @@ class Dataset(Cohort):
     left_out: Mapping[str, str] = field(default_factory=dict)  # why, by heading; for reports, so no cell
     headings: tuple[str, ...] = ()  # of every column of a user's table, in the file's order
     reference: str = ""  # the score in use today, as COL[:CUT], for a request that names none
+    predictions: Predictions | None = None
     salt: str = ""  # an upload's own, so that it shares no stored result with the same data of someone else
 
     @property

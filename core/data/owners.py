@@ -26,6 +26,7 @@ class Kind(StrEnum):
     TABLE = "table"
     ROIS = "set of ROIs"
     SECOND = "second file"
+    PREDICTIONS = "predictions"
     COMPARISON = "saved comparison"
     DETECTIONS = "detections"
     TEST_CASES = "test cases"

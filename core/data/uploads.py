@@ -187,9 +187,19 @@ def salt_of(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
+def _salts(dataset: Dataset) -> set[str]:
+    return set(re.findall(r"[0-9a-f]{64}", dataset.salt))
+
+
+def tokens_of(dataset: Dataset) -> list[str]:
+    """Of the uploads that its cases were read from."""
+    salts = _salts(dataset)
+    return [path.name for path in folders() if salt_of(path.name) in salts] if salts else []
+
+
 def is_deleted(dataset: Dataset) -> bool:
     """Whether it was read from an upload that is gone. A dataset of two uploads has both their salts."""
-    salts = set(re.findall(r"[0-9a-f]{64}", dataset.salt))
+    salts = _salts(dataset) | ({dataset.predictions.salt} - {""} if dataset.predictions else set())
     return bool(salts and salts - {salt_of(path.name) for path in Area.UPLOADS.folder.glob("*")})
 
 

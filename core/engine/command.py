@@ -23,7 +23,9 @@ def command_for(cohort: Cohort, settings: Settings) -> str:
     for second in others:
         words += ["--external", f"second/{second}" if second == first else second]
     for name, value in cohort.options.items():
-        words += OPTIONS[name].arguments(value)
+        words += (
+            ["--predictions", portable(value)] if name == "predictions" else OPTIONS[name].arguments(value)
+        )
     if file := methods_file(settings.methods):
         words += ["--methods", file]
     return shlex.join(words + settings.arguments())

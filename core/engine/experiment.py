@@ -11,9 +11,11 @@ from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Carrier, Reducer
 from mammobench.core.options import Value
 
+from . import named_columns
+from .given_splits import given_splits
 from .settings import DEFAULT_FOLDS, MAX_SPLITS, Settings
 from .splits import INNER_FOLDS, Protocol
-from .stored_splits import inner_splits_of, splits_of
+from .stored_splits import inner_splits_of, splits_of, usable_cases
 
 COUNT = "features"  # the feature count's name among the parameters
 MAX_FITS = 200_000
@@ -24,6 +26,7 @@ class Experiment:
     def __init__(
         self, dataset: Dataset, settings: Settings, max_fits: int = MAX_FITS, max_indices: int = MAX_INDICES
     ) -> None:
+        dataset, settings = named_columns.apply(dataset, settings)
         self.dataset = dataset
         if settings.metric:
             check_metric(settings.metric)
@@ -33,12 +36,12 @@ class Experiment:
         self.reducers = _names(settings.reducers, self._default_reducers(), "reducer")
         if both := set(self.reducers) & set(self.classifiers):
             raise InputError(f"{min(both)} names both a reducer and a classifier. Rename one.")
-        self.protocols = _own_split(settings) if dataset.has_own_split else _protocols(settings)
+        self.protocols = _given(dataset, settings) or _protocols(settings)
         self.settings = settings.but(
             reducers=self.reducers,
             classifiers=self.classifiers,
             metric=ranking_metric(settings.metric, dataset.truth) if settings.tune else settings.metric,
-            folds=[each.folds for each in self.protocols if each.folds],
+            folds=[each.drawn_folds for each in self.protocols if each.drawn_folds],
             train_fraction=[each.train_fraction for each in self.protocols],
             params={name: self._checked_param(name, values) for name, values in settings.params.items()},
         )
@@ -183,9 +186,21 @@ def _protocols(settings: Settings) -> tuple[Protocol, ...]:
     return protocols
 
 
-def _own_split(settings: Settings) -> tuple[Protocol, ...]:
+def _given(dataset: Dataset, settings: Settings) -> tuple[Protocol, ...]:
+    """The protocol of a second file or of a column. Empty where the splits are to be drawn."""
     drawing = ("folds", "test_size", "bootstrap", "train_fraction", "repeats")
-    if clashing := [f"`{option.name}=`" for option, _ in settings.changed() if option.name in drawing]:
+    changed = {option.name: f"`{option.name}=`" for option, _ in settings.changed()}
+    clashing = [changed[name] for name in changed if name in drawing]
+    if not dataset.has_own_split:
+        if not settings.split_by:
+            return ()
+        if clashing:
+            raise InputError(
+                f"`split_by=` gives the splits, so none is drawn. Leave out {' and '.join(clashing)}, or it."
+            )
+        usable = usable_cases(dataset, settings.missing)
+        return (given_splits(dataset, settings.split_by, usable, settings.groups)[0],)
+    if clashing := clashing + ["`split_by=`"] * bool(settings.split_by):
         raise InputError(
             "`external=` trains once on the whole first dataset and tests on the second, so there is nothing "
             f"to split. Leave out {' and '.join(clashing)}, or `external=`."

@@ -13,6 +13,7 @@ from .batching import cold_seconds
 from .choosing import Search, tuning_metric
 from .combinations import Combination, ranker_of, why_impossible
 from .experiment import MAX_FITS, Experiment
+from .given_scores import given_rows
 from .hardware import Hardware, local_hardware
 from .learned import DETAILS
 from .results import Outcome, Problem, Results
@@ -34,6 +35,7 @@ class Plan:
         self.experiment = experiment
         self._hardware = cache(lambda: hardware(experiment.settings.device))
         self._stages: dict[tuple[object, ...], list[Stage]] = {}
+        self.given = given_rows(experiment.dataset, experiment.settings, experiment.splits)
         self._hold({space.row: self._row(space) for space in spaces(experiment, max_fits)})
 
     def _hold(self, rows: Mapping[Combination, Row | str]) -> None:
@@ -66,6 +68,7 @@ class Plan:
 
     def _with(self, rows: Mapping[Combination, Row | str]) -> "Plan":
         part = copy(self)
+        part.given = ()
         part._hold(rows)
         return part
 
@@ -129,4 +132,5 @@ class Plan:
             Outcome(each, "skipped", row) if isinstance(row, str) else row.outcome(store, problems)
             for each, row in self.rows.items()
         )
+        outcomes += self.given
         return Results(self.experiment.dataset, self.experiment.settings, self.experiment.splits, outcomes)

@@ -13,7 +13,7 @@ from mammobench.core.options import Value
 
 from .combinations import Combination
 from .settings import Settings
-from .splits import Protocol, Split
+from .splits import ByColumn, Protocol, Split
 from .store import Record
 
 Status = Literal["ok", "skipped", "failed", "pending"]
@@ -122,6 +122,11 @@ class Results:
     def pending(self) -> int:
         """How many combinations have a split still to come."""
         return sum(outcome.status == "pending" for outcome in self.outcomes)
+
+    @property
+    def by_column(self) -> ByColumn | None:
+        """Where a column gave the splits, which are then the only ones."""
+        return next(iter(self.splits)).by
 
     def finished(self, protocol: Protocol | None = None) -> list[Outcome]:
         return [

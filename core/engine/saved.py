@@ -122,6 +122,8 @@ def to_bytes(results: Results) -> bytes:
 
 def _cohort_facts(cohort: Cohort) -> dict[str, Any]:
     facts = {name: getattr(cohort, name) for name in _COHORT_FACTS} | {"name": portable(cohort.name)}
+    if file := cohort.options.get("predictions"):
+        facts["options"] = {**cohort.options, "predictions": portable(file)}
     if cohort.second:
         facts["second"] = asdict(cohort.second) | {"name": portable(cohort.second.name)}
     return facts
@@ -195,7 +197,7 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
         about["second"] = Second(**second)
     about |= {name: arrays[name].reshape(truth.shape) for name in ("case_names", "lines") if name in arrays}
     cohort = Cohort(**about, truth=truth, groups=arrays.get("groups"), copies=arrays.get("copies"))
-    protocols = [Protocol(**facts) for facts in manifest["protocols"]]
+    protocols = [Protocol.from_facts(facts) for facts in manifest["protocols"]]
     splits = {
         protocol: tuple(Split(part["train"], part["test"]) for part in parts[f"splits{number}"])
         for number, protocol in enumerate(protocols)

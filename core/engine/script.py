@@ -17,13 +17,15 @@ from mammobench.core.methods.spec import Call, Choice, Method, Setup
 from .choosing import TIE
 from .combinations import Combination
 from .experiment import Experiment
+from .given_splits import parts_of
 from .operating_point import as_margins, fit_platt, pick_threshold, sigmoid
 from .pipeline import STANDARDISE, preprocessing
 from .plan import Plan
+from .results import Elsewhere, scorer_of
 from .rows import Row
 from .settings import aim_of
 from .source import Writer, bracketed
-from .splits import INNER_FOLDS, Protocol, draw_inner_folds, renumbered, with_less_training
+from .splits import INNER_FOLDS, Protocol, draw_inner_folds, leave_out, renumbered, with_less_training
 from .tasks import Unit
 
 DATA_FILE = "data.csv"
@@ -80,7 +82,8 @@ print(f"sensitivity {{tp / (tp + fn):.4f}}  specificity {{tn / (tn + fp):.4f}}")
 
 
 def why_no_script(kind: str, combination: Combination) -> str | None:
-    classifier = catalogue.classifier(combination.classifier.name)
+    if isinstance(classifier := scorer_of(combination), Elsewhere):
+        return f"{classifier.label} is no single fitted model, so it has no script."
     if kind != "table":
         return "The methods for ROIs are mammobench's own code, so they have no plain scikit-learn script."
     if own := own_among((combination.reducer.name, combination.classifier.name)):
@@ -94,14 +97,15 @@ def needs_data_file(dataset: Dataset) -> bool:
     return dataset is not wdbc()
 
 
-def data_table(dataset: Dataset) -> pd.DataFrame:
+def data_table(dataset: Dataset, split_by: str | None = None) -> pd.DataFrame:
     """What the script reads: the table as mammobench understood it, so that no parsing can differ."""
     table = pd.DataFrame(dataset.features)
     table.insert(0, "patient", dataset.patients)
     table.insert(0, "disease", dataset.truth)
     # The script goes by place. The headings are numbered to differ, and must stay on one line.
     names = (f"{place + 1} {' '.join(name.split())}" for place, name in enumerate(dataset.feature_names))
-    return table.set_axis(["disease", "patient", *names], axis="columns")
+    table = table.set_axis(["disease", "patient", *names], axis="columns")
+    return table.assign(part=parts_of(dataset, split_by).part) if split_by else table
 
 
 def script(plan: Plan, combination: Combination) -> str:
@@ -152,6 +156,12 @@ def script(plan: Plan, combination: Combination) -> str:
 def _splitting(experiment: Experiment, protocol: Protocol, writer: Writer) -> str:
     """Source that makes `splits` from `y` and `patients`, with the engine's own functions."""
     dataset, settings = experiment.dataset, experiment.settings
+    if protocol.by:
+        arguments = {"tested": parts_of(dataset, protocol.by.column).tested, "keep_apart": settings.groups}
+        return (
+            "X, part = X[:, :-1], X[:, -1]  # the last column gives the splits\n"
+            f"splits = {writer.name(leave_out)}(part, patients, {', '.join(writer.keywords(arguments))})"
+        )
     if protocol.is_given:
         (split,) = experiment.splits[protocol]
         rows = np.flatnonzero(~dataset.incomplete | (settings.missing != "drop"))  # those in the script

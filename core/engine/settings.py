@@ -109,6 +109,14 @@ class Settings(Options):
         section="splits",
         bespoke=True,
     ).field()
+    split_by: str | None = Name(
+        label="Split by a column",
+        help="A column that says train or test; of any other, such as the site, each value is left "
+        "out in turn.",
+        section="splits",
+        metavar="COL",
+        bespoke=True,
+    ).field()
     train_fraction: tuple[float, ...] = Option(
         label="Training-set size",
         help="The share of each training part that is used. The test cases stay the same.",
@@ -126,7 +134,7 @@ class Settings(Options):
         section="splits",
         usual=f"1, or {BOOTSTRAP_REPEATS} for the bootstrap",
         condition="",
-        offered=lambda dataset, chosen: not (chosen.bootstrap or dataset.has_own_split),
+        offered=lambda dataset, chosen: not (chosen.bootstrap or chosen.split_by or dataset.has_own_split),
         slider=(1, 100),
     ).field()
     seed: int = Option(
@@ -189,6 +197,15 @@ class Settings(Options):
         section="choosing",
         metavar="P|balanced|sensitivity:P|specificity:P",
         usual="0.5, or 0 for a margin",
+        bespoke=True,
+    ).field()
+    reference: str | None = Name(
+        label="Reference",
+        help="A column that is already a score, such as BI-RADS, to hold the methods against. It is positive "
+        "from the cut up, and is then no predictor.",
+        section="competing",
+        metavar="COL[:CUT]",
+        usual="the dataset's own, if it has one; none turns that off",
         bespoke=True,
     ).field()
     device: str = Option(

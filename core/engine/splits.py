@@ -1,7 +1,7 @@
 """How cases are divided into training and test parts. Every method gets the same splits."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -15,12 +15,31 @@ INNER_FOLDS = 5
 
 
 @dataclass(frozen=True)
+class ByColumn:
+    """Of splits that a column gives."""
+
+    column: str
+    seen: int  # test cases whose patients are among the training cases too
+    unplaced: int  # cases with no value there, which are in no split
+    has_validation: bool  # whether cases marked for validation are among the training cases
+
+
+@dataclass(frozen=True)
 class Protocol:
     scheme: Scheme
     folds: int | None = None
     test_size: float | None = None
     repeats: int = 1
     train_fraction: float = 1.0
+    by: ByColumn | None = None  # its values are then the folds, or its test part is the external one
+
+    @classmethod
+    def from_facts(cls, facts: dict[str, Any]) -> "Protocol":
+        return replace(cls(**facts), by=ByColumn(**facts["by"]) if facts.get("by") else None)
+
+    @property
+    def drawn_folds(self) -> int | None:
+        return None if self.by else self.folds
 
     @property
     def n_splits(self) -> int:
@@ -47,6 +66,10 @@ class Protocol:
 
     @property
     def label(self) -> str:
+        if self.by:
+            return (
+                f"train and test by {self.by.column}" if self.is_given else f"leave one {self.by.column} out"
+            )
         if self.is_given:
             return "external"
         if self.scheme == "holdout":
@@ -103,7 +126,7 @@ def external_split(cohort: Cohort, usable: np.ndarray, keep_apart: bool) -> Spli
     if keep_apart and cohort.has_outcomes and len(test := np.setdiff1d(test, second.seen)) == 0:
         raise InputError(
             f"Every case of {second.label} is of a patient found in both files ({second.shared_patients:,} "
-            f"shared ids, {second.identical_cases:,} identical cases), so nothing new is left to test. "
+            f"shared ids, {second.identical_cases:,} copied cases), so nothing new is left to test. "
             "Give a file of new patients. If the matches are by chance, test them with `groups=False`."
         )
     return Split(train, test)
@@ -145,6 +168,17 @@ def draw_folds(y: np.ndarray, patients: np.ndarray, seed: int, folds: int, repea
         folds, shuffle=True, random_state=random
     )
     return [split for _ in range(repeats) for split in splitter.split(y, y, patients if grouped else None)]
+
+
+def leave_out(part: np.ndarray, patients: np.ndarray, tested: list, keep_apart: bool) -> list:
+    """Each of the `tested` parts, against all the others. A case whose part is -1 is in neither."""
+    splits = []
+    for each in tested:
+        train = (part != each) & (part >= 0)
+        test = (part == each) & ~(keep_apart & np.isin(patients, patients[train]))
+        if test.any():
+            splits.append((np.flatnonzero(train), np.flatnonzero(test)))
+    return splits
 
 
 def draw_inner_folds(y: np.ndarray, patients: np.ndarray, seed: int, folds: int) -> list:

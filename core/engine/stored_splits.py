@@ -8,6 +8,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.memory import MEMORY
 from mammobench.core.storage import cache_folder
 
+from .given_splits import given_splits
 from .splits import INNER_FOLDS, Protocol, Split, draw_inner_folds, external_split, make_splits
 from .store import open_store
 from .tasks import key_of, library_version
@@ -15,12 +16,19 @@ from .tasks import key_of, library_version
 MAX_STORED_INDICES = 5_000_000
 
 
-def splits_of(
-    dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
-) -> tuple[Split, ...]:
+def usable_cases(dataset: Dataset, missing: str) -> np.ndarray:
     usable = np.flatnonzero(~dataset.incomplete) if missing == "drop" else np.arange(len(dataset))
     if len(usable) == 0:
         raise InputError("Every case has a missing value, so none is left. Impute them instead.")
+    return usable
+
+
+def splits_of(
+    dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
+) -> tuple[Split, ...]:
+    usable = usable_cases(dataset, missing)
+    if protocol.by:
+        return given_splits(dataset, protocol.by.column, usable, groups)[1]
     if dataset.has_own_split:
         return (external_split(dataset, usable, groups),)
     patients = dataset.patients if groups else np.arange(len(dataset))
@@ -52,8 +60,8 @@ def inner_splits_of(
     dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
 ) -> tuple[tuple[Split, ...], ...]:
     """For each split, the folds of its training part. The bootstrap's copies of a case share its patient."""
-    # With a second file, `groups` is only about the patients that both files hold.
-    patients = dataset.patients if groups or dataset.has_own_split else np.arange(len(dataset))
+    # With a second file or a given split, `groups` is only about the patients on both sides of it.
+    patients = dataset.patients if groups or protocol.by or protocol.is_given else np.arange(len(dataset))
     outer = splits_of(dataset, protocol, seed, groups, missing)
     return tuple(_inner_splits(dataset, split.train, patients, seed) for split in outer)
 

@@ -84,6 +84,11 @@ def roc_curves(curves: pd.DataFrame, zoom: bool) -> go.Figure:
         traces.append(
             theme.line(curve["false_positive_rate"], curve["sensitivity"], name, line, hovertemplate=hover)
         )
+        if pd.notna(first.get("cut_sensitivity")):
+            at = [first["cut_false_positive_rate"]], [first["cut_sensitivity"]]
+            dot = {"mode": "markers", "marker": {"color": line["color"], "size": 16, "symbol": "diamond"}}
+            name = f"{theme.text(method)} at its cut"
+            traces.append(theme.line(*at, name, line, hovertemplate=hover, cliponaxis=False, **dot))
     traces.append(theme.line([0, 1], [0, 1], "Guessing: AUC 0.500", theme.GUIDE, hoverinfo="skip"))
     reach = corner_size(curves) if zoom else 1
     square = theme.SHARE | {"constrain": "domain"}
@@ -100,6 +105,10 @@ def corner_size(curves: pd.DataFrame) -> float:
     """The side of a top-left square that holds the bend of every curve."""
     distance = np.maximum(curves["false_positive_rate"], 1 - curves["sensitivity"])
     furthest = distance.groupby(curves["method"]).min().max()
+    if "cut_sensitivity" in curves:
+        furthest = np.nanmax(
+            [furthest, curves["cut_false_positive_rate"].max(), 1 - curves["cut_sensitivity"].min()]
+        )
     return float(np.clip(np.ceil(2 * furthest * 20) / 20, 0.2, max(0.6, min(1, 1.3 * furthest))))
 
 

@@ -65,10 +65,11 @@ def _histogram(subject: Subject, point: pd.Series) -> Panel:
     top = float(f"{tallest:.0e}")
     ticks = np.array([top, top / 10, 0, top / 10, top])
     low, high = subject.thresholds[[0, -1]]
+    scale = "Score" if subject.has_own_scale else "Margin"
     flagged = {"type": "rect", "x0": threshold, "x1": high, "yref": "y domain", "y0": 0, "y1": 1}
     return traces, {
         "xaxis": theme.axis(
-            f"Probability of {theme.short(cohort.positive)}" if subject.gives_probabilities else "Margin",
+            f"Probability of {theme.short(cohort.positive)}" if subject.gives_probabilities else scale,
             domain=[0, 0.3],
             range=[low, high],
             tickvals=[low, (low + high) / 2, high],

@@ -13,12 +13,14 @@ from mammobench.core.words import listed, spell
 
 
 def sentences(results: Results) -> list[str]:
-    settings, finished = results.settings, results.finished()
+    settings, finished = results.settings, [each for each in results.finished() if not each.elsewhere]
     tuned = [outcome for outcome in finished if outcome.combination.space]
     said = []
     if tuned or settings.adjusts_on_inner:
         cohort = results.cohort
-        apart = cohort.has_repeated_patients and (settings.groups or cohort.has_own_split)
+        apart = cohort.has_repeated_patients and bool(
+            settings.groups or cohort.has_own_split or settings.split_by
+        )
         said.append(
             f"Each training part was split again into {INNER_FOLDS} stratified inner folds (fewer if a class "
             f"was too small){', with each patient in one fold' * apart}. No choice used the test cases."

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.curves import curve_table
-from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
+from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows, references
 from mammobench.core.analysis.compare.verdict import key_to_marks
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
@@ -51,6 +51,7 @@ def ranking_figures(results: Results, table: pd.DataFrame, metric: str) -> list[
             Exhibit("heat-map", f"{words} {key_to_marks(table)} {positive}", heat_map(grid, metric))
         )
     if len(rows := leading(table, "auc")):
+        rows = table.loc[rows.index.union(references(results, table).dropna(subset="auc").index, sort=False)]
         zoom = bool(rows["auc"].max() > 0.95)
         words = f"ROC curves of {_which(rows, table)}{', top-left corner only' * zoom}."
         words += _averaged(results, rows, "the AUC in the table")

@@ -14,17 +14,18 @@ from mammobench.core.methods.own import Own, own_among
 from mammobench.core.methods.spec import SPREAD, Choice
 from mammobench.core.words import listed, plural, spell
 
-from . import choosing
+from . import choosing, given
 
 
 def paragraphs(results: Results, metric: str, origin: Mapping[str, Any]) -> list[str]:
-    ran = [outcome.combination for outcome in results.finished()]
+    ran = [outcome.combination for outcome in results.finished() if not outcome.elsewhere]
     parts = (
         [*_data(results.cohort), *validation(results)],
         [*_preprocessing(results, ran), *_models(results.cohort, ran), *choosing.sentences(results)]
         if ran
         else [],
-        [*_statistics(results, metric), *_software(results, origin)],
+        given.scores(results),
+        [*_statistics(results, metric), *given.reference_test(results), *_software(results, origin)],
     )
     return [" ".join(sentences) for sentences in parts if sentences]
 
@@ -150,7 +151,7 @@ def _statistics(results: Results, metric: str) -> list[str]:
         "The 95% intervals are Wilson intervals at an effective sample size estimated from the variance "
         f"between patients (for the AUC, from DeLong's placements){widened * resampled}."
     )
-    if any(len(results.finished(protocol)) > 1 for protocol in protocols):
+    if any(sum(each.competes for each in results.finished(protocol)) > 1 for protocol in protocols):
         sentences += [
             f"Methods were ranked by {METRICS[metric].in_sentence}. The marked methods form a 95% confidence "
             "set for the best one (Hsu's multiple comparisons with the best, "
@@ -159,7 +160,8 @@ def _statistics(results: Results, metric: str) -> list[str]:
             "The intervals do not allow for picking the best; its expected performance was estimated by "
             "bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis, 2018).",
         ]
-    whose = "development data" if results.cohort.has_own_split else "test cases"
+    trained = "development data" if results.cohort.has_own_split else "training part"
+    whose = trained if protocols[0].is_given else "test cases"
     return [*sentences, f"The baseline always gave the commoner class of the {whose}."]
 
 
@@ -188,6 +190,8 @@ def _software(results: Results, origin: Mapping[str, Any]) -> list[str]:
 
 
 def validation(results: Results) -> list[str]:
+    if results.by_column:
+        return given.splits(results)
     return _external(results) if results.cohort.has_own_split else [_scheme(results), *_grouping(results)]
 
 

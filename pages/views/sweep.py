@@ -12,6 +12,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.pages.widgets import keys
 from mammobench.pages.widgets.choosing import tuned_by_metric
+from mammobench.pages.widgets.given import chosen_columns
 from mammobench.pages.widgets.live import Request
 from mammobench.pages.widgets.sidebar import begin_sizes, choose_details, choose_methods
 
@@ -46,7 +47,9 @@ def choose_sweep(dataset: Dataset) -> Sweep:
 
 
 def _choose_axes(dataset: Dataset, methods: list[str]) -> tuple[Axis, ...]:
-    axes = {axis.label: axis for axis in axes_for(dataset, methods)}
+    axes = {
+        axis.label: axis for axis in axes_for(dataset, methods, bool(chosen_columns(dataset)["split_by"]))
+    }
     if not axes:
         raise InputError("Nothing can vary here. Add a method that has a parameter.")
     help_ = "The list also holds every numeric parameter of the methods chosen below."

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mammobench.core.data import limits, second_upload, uploads
+from mammobench.core.data import limits, second_upload
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.owners import Kind
 from mammobench.core.data.reading import SecondReading
@@ -13,7 +13,7 @@ from . import keys
 from .show import plain
 from .upload_attached import Slot, choose_attached
 from .upload_receive import uploader
-from .upload_state import is_mine, my_uploads
+from .upload_state import is_read_only
 
 
 def with_second_file(first: Dataset, first_token: str) -> Dataset:
@@ -34,8 +34,7 @@ def with_second_file(first: Dataset, first_token: str) -> Dataset:
 
 def offer_second_file(first: Dataset) -> None:
     """Not while one is in use, nor for someone else's upload, which can only be read."""
-    theirs = (uploads.salt_of(each.token) for each in my_uploads() if not is_mine(each))
-    if first.second or (first.salt and first.salt in theirs):
+    if first.second or is_read_only(first):
         return
     what, most_bytes = (
         ("A table with the same columns.", limits.TABLE_BYTES)

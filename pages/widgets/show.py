@@ -20,7 +20,7 @@ from mammobench.core.options import respelled
 
 from . import address
 
-_OTHER_CONTROLS = {"external": "Second file", "by": "Split by"}
+_OTHER_CONTROLS = {"external": "Second file", "predictions": "Predictions", "by": "Split by"}
 _MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
 # Links, icons and arrows are found after the escapes are gone, so an invisible character breaks them up.
 _JOINTS = re.compile(

@@ -1,6 +1,7 @@
 """The sidebar's choice of methods and splits, which Compare, Sweep and Inspect share."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -10,13 +11,14 @@ from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.settings import BOOTSTRAP_REPEATS, DEFAULT_FOLDS, OPTIONS, Settings
 from mammobench.core.engine.sliders import FOLDS, TEST_SHARES, feature_counts
+from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.own import own_among
 from mammobench.core.methods.spec import USUAL_COUNT, Reducer
 from mammobench.core.workspace import workspace
 
-from . import address, keys
+from . import address, given, keys
 from .choosing import choose_choosing, tuned_by_metric
 from .live import Request
 from .parameters import choose_parameters, control
@@ -34,7 +36,12 @@ def choose_source() -> Dataset | Results:
     """Draws the dataset list, and opens what is chosen, with its second file if it has one."""
     entry = choose_entry()
     source = entry.open()
-    return with_second_file(source, entry.token) if isinstance(source, Dataset) else source
+    if isinstance(source, Results):
+        return source
+    source = with_second_file(source, entry.token)
+    with suppress(InputError):  # the plan will say so, once the control that mends it is drawn
+        source = workspace().set_aside(source, Settings.of(**given.chosen_columns(source)))
+    return source
 
 
 def choose_request() -> Request:
@@ -44,14 +51,18 @@ def choose_request() -> Request:
 def begin_request() -> Callable[[], Request]:
     """Draws all but the two main sliders. What it returns draws those, so a fragment can hold them."""
     source = choose_source()
-    with st.sidebar:
-        if isinstance(source, Results):
+    if isinstance(source, Results):
+        with st.sidebar:
             part = _part_of_saved(source)
-            return lambda: Request(part, part.settings)
+        return lambda: Request(part, part.settings)
+    scored = given.with_predictions(source)
+    with st.sidebar:
         scheme, sliders = begin_sizes(source, ())
-        settings = choose_details(source, Settings.of(**scheme, **choose_methods(source)))
+        settings = choose_details(
+            source, Settings.of(**scheme, **choose_methods(source)), takes_predictions=True
+        )
         offer_second_file(source)
-    return lambda: Request(source, tuned_by_metric(sliders(settings)))
+    return lambda: given.request_with(scored, source, tuned_by_metric(sliders(settings)))
 
 
 def _prefix(dataset: Dataset) -> str:
@@ -135,7 +146,8 @@ def _pills(label: str, key: str, names: Sequence[str], default: Collection[str])
 def begin_sizes(dataset: Dataset, swept: Collection[str]) -> tuple[Keywords, Callable[[Settings], Settings]]:
     """The kind of split, and what draws the sliders for the feature count and the splits, less any swept."""
     count_place = st.container()
-    scheme = None if dataset.has_own_split or "folds" in swept or "test_size" in swept else _scheme()
+    is_given = dataset.has_own_split or given.chosen_columns(dataset)["split_by"]
+    scheme = None if is_given or "folds" in swept or "test_size" in swept else _scheme()
     split_place = st.container()
 
     def sliders(settings: Settings) -> Settings:
@@ -204,7 +216,11 @@ def _feature_count(dataset: Dataset, settings: Settings) -> list[int]:
 
 
 def choose_details(
-    dataset: Dataset, chosen: Settings, decided: Collection[str] = (), can_tune: bool = True
+    dataset: Dataset,
+    chosen: Settings,
+    decided: Collection[str] = (),
+    can_tune: bool = True,
+    takes_predictions: bool = False,
 ) -> Settings:
     """Adds what few people change: the methods' parameters, and every setting with no control of its own.
 
@@ -212,7 +228,7 @@ def choose_details(
     """
     with st.expander("Parameters"):
         params = choose_parameters(chosen.methods, dataset.kind, decided)
-    chosen = chosen.but(**choose_choosing(can_tune))
+    chosen = chosen.but(**choose_choosing(can_tune), **given.choose_columns(dataset, takes_predictions))
     with st.expander("Repeats and preprocessing"):
         offered = [
             each for each in Settings.options().values() if not each.bespoke and each.offered(dataset, chosen)

@@ -52,7 +52,7 @@ def choose_entry(disabled: bool = False) -> Entry:
     # A widget's value can be set only before it is drawn, so `compare_on` leaves it here.
     if wanted := state.pop(keys.NEXT_DATASET, None) or (opened and next(iter(labels_of(opened)))):
         state[keys.DATASET] = wanted
-        _without_second_file()
+        _without_attached()
     elif keys.DATASET in state and state[keys.DATASET] not in sources:  # this tab has deleted it
         state[keys.DATASET] = next(iter(sources))
     label = st.sidebar.selectbox(
@@ -62,7 +62,7 @@ def choose_entry(disabled: bool = False) -> Entry:
         help="Tables of measurements, or regions of interest (ROIs) cut from mammograms. "
         "Add your own on the Data page.",
         disabled=disabled,
-        on_change=_without_second_file,
+        on_change=_without_attached,
         **keys.KEPT,
     )
     if upload := sources[label].upload:
@@ -71,8 +71,9 @@ def choose_entry(disabled: bool = False) -> Entry:
     return sources[label]
 
 
-def _without_second_file() -> None:
-    address.choose(keys.SECOND_FILE, [])  # it went with the last dataset
+def _without_attached() -> None:
+    for key in (keys.SECOND_FILE, "predictions"):  # they went with the last dataset
+        address.choose(key, [])
 
 
 def _absent(label: str) -> NoReturn:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import streamlit as st
 
 from mammobench.core.data import owners, uploads
+from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.owners import Upload
 from mammobench.core.workspace import Watch, workspace
 
@@ -21,6 +22,12 @@ NOT_HERE = (
 def my_uploads() -> list[Upload]:
     """With those that are shared with this browser. The newest is first."""
     return owners.readable_by(visitor())
+
+
+def is_read_only(dataset: Dataset) -> bool:
+    """Whether it is someone else's upload, to which no file can be added."""
+    theirs = (uploads.salt_of(each.token) for each in my_uploads() if not is_mine(each))
+    return bool(dataset.salt) and dataset.salt.startswith(tuple(theirs))
 
 
 def is_mine(upload: Upload) -> bool:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mammobench.core.analysis.stats.metric_kinds import split_counts
 from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.data.dataset import UNKNOWN
 from mammobench.core.engine.combinations import assignments
 from mammobench.core.engine.results import Results
 
@@ -39,6 +40,27 @@ def split_table(results: Results) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=[*NAMING, "split"])
 
 
+def fold_table(results: Results) -> pd.DataFrame:
+    """A row for each split and each case that it trains on or tests, for using the same splits elsewhere."""
+    return pd.concat(fold_parts(results), ignore_index=True)
+
+
+def fold_parts(results: Results) -> Iterator[pd.DataFrame]:
+    cohort = results.cohort
+    for protocol, splits in results.splits.items():
+        for number, split in enumerate(splits):
+            cases = np.concatenate([split.train, split.test])
+            columns = {
+                "protocol": protocol.label,
+                "split": number,
+                "part": np.repeat(["train", "test"], [len(split.train), len(split.test)]),
+                "case": cohort.names_of(cases),
+                "group": "" if cohort.groups is None else cohort.groups[cases],
+                "truth": pd.Series(cohort.truth[cases], dtype="Int64").replace(UNKNOWN, pd.NA),
+            }
+            yield pd.DataFrame(columns | cohort.ids_of(cases, columns))
+
+
 def score_table(results: Results) -> pd.DataFrame:
     """A row for each finished combination, split and test case."""
     return pd.concat(score_parts(results), ignore_index=True)
@@ -58,7 +80,7 @@ def score_parts(results: Results) -> Iterator[pd.DataFrame]:
                 "group": "" if cohort.groups is None else cohort.groups[held_out.case],
                 "truth": outcomes[held_out.case],
                 "score": held_out.scores[0],
-                "predicted": held_out.predicted[0].astype(int),
+                "predicted": held_out.predicted[0].astype(int) if outcome.decides else pd.NA,
             }
             | _about(results)
         )

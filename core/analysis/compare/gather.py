@@ -10,7 +10,7 @@ from mammobench.core.engine.splits import Protocol
 
 
 def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) -> HeldOut:
-    """The scores of finished outcomes of one protocol, in the order given."""
+    """The scores of finished outcomes of one protocol, in the order given, on the cases that all have."""
     splits = results.splits[protocol]
     case = np.concatenate([split.test for split in splits])
 
@@ -18,7 +18,7 @@ def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) ->
         rows = [np.concatenate([getattr(fit, name) for fit in outcome.fits]) for outcome in outcomes]
         return np.array(rows, dtype=dtype).reshape(len(outcomes), len(case))
 
-    return HeldOut(
+    held_out = HeldOut(
         scheme=protocol.scheme,
         repeats=protocol.repeats,
         split=np.repeat(np.arange(len(splits)), [len(split.test) for split in splits]),
@@ -29,8 +29,12 @@ def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) ->
         predicted=stacked("predicted", bool),
         train_sizes=np.array([len(split.train) for split in splits]),
         probabilities=np.array([outcome.probabilities for outcome in outcomes], dtype=bool),
+        decides=np.array([outcome.decides for outcome in outcomes], dtype=bool),
         tuned=any(outcome.combination.space for outcome in outcomes),
     )
+    if all(outcome.is_complete for outcome in outcomes):
+        return held_out
+    return held_out.only(~np.isnan(held_out.scores).any(axis=0))
 
 
 def tested_truth(results: Results, protocol: Protocol) -> np.ndarray:

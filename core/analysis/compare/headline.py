@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.resampling import HeadToHead
+from mammobench.core.analysis.stats.resampling import Contest, HeadToHead
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
@@ -74,9 +74,23 @@ def describe(cohort: Cohort) -> str:
     return f"{trained}: {cases(first.cases)}; tested on {tested.label}: {with_disease(tested.cases)}"
 
 
+def can_overlap(results: Results) -> bool:
+    """Whether a patient would be both trained on and tested, unless patients are kept apart."""
+    return results.by_column.seen > 0 if results.by_column else results.cohort.can_overlap
+
+
 def conditions(results: Results) -> list[str]:
     """What a reader must know beside the splits, where it is not the default."""
     cohort, settings = results.cohort, results.settings
+    if by := results.by_column:
+        ((protocol, splits),) = results.splits.items()
+        said = [
+            f"{len(splits[0].train):,} for training and {len(splits[0].test):,} tested"
+        ] * protocol.is_given
+        said += [f"{plural(by.unplaced, case_noun(cohort))} with no {by.column} left out"] * bool(by.unplaced)
+        seen = f"{plural(by.seen, case_noun(cohort))} of patients on both sides not tested"
+        said += [seen if settings.groups else "patients NOT kept apart"] * bool(by.seen)
+        return said + settings.conditions()
     if not (cohort.can_overlap and cohort.has_outcomes):
         return settings.conditions()
     if not settings.groups:
@@ -132,6 +146,20 @@ def baseline_in_words(baseline: pd.Series, metric: str) -> str:
     return f"Always answering “{answers}” scores {METRICS[metric].show(baseline[metric])}."
 
 
+def _gap(value: float, metric: str) -> str:
+    return (f"{100 * value:+.1f}" if METRICS[metric].share else f"{value:+.3f}").replace("-", "−")
+
+
+def difference_in_words(found: Contest, metric: str) -> str:
+    """Such as "+2.1 points, 95% interval +0.3 to +3.9"."""
+    gap, low, high = (_gap(each, metric) for each in (found.difference, found.low, found.high))
+    return f"{gap}{' points' * METRICS[metric].share}, 95% interval {low} to {high}"
+
+
+def p_in_words(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
 def duel(found: HeadToHead, first: str, second: str, metric: str) -> Headline:
     """Two methods head to head."""
     name = METRICS[metric].in_sentence
@@ -140,18 +168,15 @@ def duel(found: HeadToHead, first: str, second: str, metric: str) -> Headline:
             f"At least one of the two has no {name}.", f"It is empty when {METRICS[metric].undefined}."
         )
 
-    def gap(value: float) -> str:
-        return (f"{100 * value:+.1f}" if METRICS[metric].share else f"{value:+.3f}").replace("-", "−")
-
     if found.p_value < 0.05:
         winner, loser = (first, second) if METRICS[metric].sign * found.difference > 0 else (second, first)
         answer = f"{winner} beats {loser} on {name}."
     else:
         answer = f"{first} and {second} cannot be told apart on {name}."
-    chance = "p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.3f}"
+    gap, low, high = (_gap(each, metric) for each in (found.difference, found.low, found.high))
     return Headline(
         answer,
-        f"The first minus the second is {gap(found.difference)}{' points' * METRICS[metric].share} "
-        f"(95% interval {gap(found.low)} to {gap(found.high)}); {chance} in a {found.test}. "
+        f"The first minus the second is {gap}{' points' * METRICS[metric].share} "
+        f"(95% interval {low} to {high}); {p_in_words(found.p_value)} in a {found.test}. "
         "This suits a pair chosen beforehand: the leaderboard's marks also allow for picking among many.",
     )

@@ -82,6 +82,22 @@ def finished_rows(table: pd.DataFrame) -> pd.DataFrame:
     return table[(table["status"] == "ok") & (table.index != BASELINE)]
 
 
+def candidates(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+    """The finished rows that could be the best: all but the reference."""
+    rows = finished_rows(table)
+    return rows.loc[[results.outcomes[place].competes for place in rows.index]]
+
+
+def references(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+    rows = finished_rows(table)
+    return rows.loc[[not results.outcomes[place].competes for place in rows.index]]
+
+
+def leading(results: Results, table: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Of one protocol's leaderboard: the first few methods, and the reference."""
+    return pd.concat([candidates(results, table).head(count), references(results, table)])
+
+
 def starred(table: pd.DataFrame) -> pd.Series:
     """The row with the best score, unless no method can be told from the baseline."""
     return table["expected_of_best"].notna() & table["tied_with_best"].notna()
@@ -118,7 +134,7 @@ def _rows(
     if not cohort.has_outcomes:
         unjudged = "The second file has no outcomes, so there is no metric."
         return [(place, row | {"note": row["note"] or unjudged}) for place, row in rows.items()]
-    done = [place for place, outcome in outcomes.items() if outcome.status == "ok"]
+    done = [place for place, each in outcomes.items() if each.status == "ok" and each.competes]
     held_out = gather(results, protocol, [outcomes[place] for place in done])
     # Like the models, the baseline must not know a second file's outcomes.
     known = cohort.truth[results.splits[protocol][0].train] if protocol.is_given else None
@@ -130,9 +146,14 @@ def _rows(
         for number, place in enumerate(done):
             _fill(rows[place], held_out, columns, number)
     done.sort(key=lambda place: np.nan_to_num(-METRICS[metric].sign * rows[place][metric], nan=np.inf))
+    # A reference is not ranked: it is what the best is held against, and it may lack some cases.
+    beside = [place for place, each in outcomes.items() if each.status == "ok" and not each.competes]
+    for place in beside:
+        own = gather(results, protocol, [outcomes[place]])
+        _fill(rows[place], own, _measured(own, measures), 0)
     rest = [place for place in outcomes if outcomes[place].status != "ok"]
     rows[BASELINE] = shared | _baseline(baseline, measures, cohort.positive, cohort.negative)
-    return [(place, rows[place]) for place in (*done, BASELINE, *rest)]
+    return [(place, rows[place]) for place in (*done, *beside, BASELINE, *rest)]
 
 
 def identify(outcome: Outcome) -> dict[str, Any]:

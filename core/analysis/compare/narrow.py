@@ -14,20 +14,20 @@ from mammobench.core.errors import InputError
 
 def methods_in(results: Results) -> tuple[list[str], list[str]]:
     """The reducers and the classifiers that have a row."""
-    rows = [outcome.combination for outcome in results.outcomes]
+    rows = [outcome.combination for outcome in results.outcomes if not outcome.elsewhere]
     reducers, classifiers = (each.reducer.name for each in rows), (each.classifier.name for each in rows)
     return list(dict.fromkeys(reducers)), list(dict.fromkeys(classifiers))
 
 
 def narrowed(results: Results, protocol: Protocol, methods: Collection[str]) -> Results:
-    """The rows of one protocol whose reducer and classifier are both among `methods`."""
+    """The rows of one protocol whose reducer and classifier are both among `methods`, or from elsewhere."""
     outcomes = tuple(
         outcome
         for outcome in results.outcomes
         if (each := outcome.combination).protocol == protocol
-        and all(choice.name in methods for choice in (each.reducer, each.classifier))
+        and (outcome.elsewhere or all(choice.name in methods for choice in (each.reducer, each.classifier)))
     )
-    if not outcomes:
+    if all(outcome.elsewhere for outcome in outcomes):
         raise InputError("Choose at least one reducer and one classifier that were run together.")
     part = replace(results, splits={protocol: results.splits[protocol]}, outcomes=outcomes)
     reducers, classifiers = methods_in(part)
@@ -36,7 +36,7 @@ def narrowed(results: Results, protocol: Protocol, methods: Collection[str]) -> 
         reducers=reducers,
         classifiers=classifiers,
         params={name: params[name] for name in params if name.partition(".")[0] in reducers + classifiers},
-        folds=protocol.folds or None,
+        folds=protocol.drawn_folds,
         test_size=protocol.test_size or None,
         train_fraction=protocol.train_fraction,
     )
@@ -52,9 +52,10 @@ def cases_used(results: Results) -> Cohort:
     It is only for counting.
     """
     cohort = results.cohort
-    if results.settings.missing != "drop" and not cohort.second:
+    is_given = cohort.second or results.by_column
+    if results.settings.missing != "drop" and not is_given:
         return cohort
-    if isinstance(cohort, Dataset) and not cohort.second:
+    if isinstance(cohort, Dataset) and not is_given:
         used = np.flatnonzero(~cohort.incomplete)
     else:
         splits = [split for each in results.splits.values() for split in each]

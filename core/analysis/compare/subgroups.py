@@ -1,7 +1,7 @@
 """The stored scores, judged again within each value of a column. Nothing is refitted."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -21,7 +21,7 @@ from mammobench.core.words import plural, spell
 
 from .gather import gather
 from .headline import Headline, with_interval
-from .leaderboard import NAMING, finished_rows
+from .leaderboard import NAMING, candidates, references
 from .second_file import require_outcomes
 
 ALL, MISSING = "All cases", "(missing)"
@@ -115,20 +115,16 @@ def subgroup_table(results: Results, table: pd.DataFrame, by: Grouping) -> pd.Da
     """For each finished row of this leaderboard, and under its index: all cases, then each subgroup."""
     frames, measures = [], [name for name in METRICS if name in table]
     for protocol in results.splits:
-        rows = finished_rows(table[table["protocol"] == protocol.label])
-        held_out = gather(results, protocol, [results.outcomes[place] for place in rows.index])
-        parts = [_only(held_out, by.codes[held_out.case] == code) for code in range(len(by.labels))]
-        judged = [
-            rows[_NAMING].assign(column=by.column, subgroup=label, **_judged(part, measures))
-            for label, part in zip([ALL, *by.labels], [held_out, *parts], strict=True)
-        ]
-        frames.append(pd.concat(judged).loc[rows.index])
-    return pd.concat(frames)
-
-
-def _only(held_out: HeldOut, kept: np.ndarray) -> HeldOut:
-    rows = {name: getattr(held_out, name)[kept] for name in ("split", "case", "patient", "truth")}
-    return replace(held_out, **rows, scores=held_out.scores[:, kept], predicted=held_out.predicted[:, kept])
+        own = table[table["protocol"] == protocol.label]
+        for rows in (candidates(results, own), references(results, own)):  # which may lack some cases
+            held_out = gather(results, protocol, [results.outcomes[place] for place in rows.index])
+            parts = [held_out.only(by.codes[held_out.case] == code) for code in range(len(by.labels))]
+            judged = [
+                rows[_NAMING].assign(column=by.column, subgroup=label, **_judged(part, measures))
+                for label, part in zip([ALL, *by.labels], [held_out, *parts], strict=True)
+            ]
+            frames.append(pd.concat(judged).loc[rows.index])
+    return pd.concat([each for each in frames if len(each)] or frames)
 
 
 def _judged(part: HeldOut, measures: list[str]) -> dict[str, Any]:

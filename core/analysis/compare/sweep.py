@@ -11,7 +11,7 @@ from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine import sliders
 from mammobench.core.engine.combinations import Combination
-from mammobench.core.engine.results import Results
+from mammobench.core.engine.results import Elsewhere, Results
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.sliders import numeric_positions
 from mammobench.core.methods import catalogue
@@ -52,6 +52,8 @@ class Axis:
 
     def value_of(self, combination: Combination) -> Any:
         """None for a method that the axis does not touch."""
+        if isinstance(combination.classifier, Elsewhere) and not combination.classifier.competes:
+            return None  # a reference is a level line, as the baseline is
         if self.params:
             return next((value for name, value in combination.params.items() if name in self.params), None)
         return combination.n_features if self.name == "features" else getattr(combination.protocol, self.name)
@@ -62,8 +64,8 @@ def clash(first: Axis, second: Axis) -> bool:
     return any({first.name, second.name} <= {*same} for same in (SIZES, ("folds", "test_size"), [first.name]))
 
 
-def axes_for(dataset: Dataset, methods: Sequence[str]) -> list[Axis]:
-    """The feature count, the splits, and each numeric parameter of these methods."""
+def axes_for(dataset: Dataset, methods: Sequence[str], is_split: bool = False) -> list[Axis]:
+    """The feature count, the splits unless they are given, and these methods' numeric parameters."""
     counts = sliders.feature_counts(dataset)
     axes = [
         Axis(
@@ -101,7 +103,7 @@ def axes_for(dataset: Dataset, methods: Sequence[str]) -> list[Axis]:
             share=True,
         ),
     ]
-    if dataset.has_own_split:
+    if dataset.has_own_split or is_split:
         axes = axes[:1]
     return [axis for axis in axes if len(axis.positions) > 1] + _param_axes(dataset.kind, methods)
 

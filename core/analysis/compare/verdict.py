@@ -8,8 +8,9 @@ from mammobench.core.engine.splits import Protocol
 from mammobench.core.words import plural
 
 from .gather import tested_truth
-from .headline import Headline, baseline_in_words, case_noun, finds, with_interval
-from .leaderboard import BASELINE, finished_rows
+from .headline import Headline, baseline_in_words, can_overlap, case_noun, finds, with_interval
+from .leaderboard import BASELINE, candidates
+from .reference import against_reference, reference_headline
 
 PROMISE = "the truly best method is among them 95% of the time"
 
@@ -23,7 +24,7 @@ def key_to_marks(table: pd.DataFrame, bold: str = "bold") -> str:
 
 def verdict(table: pd.DataFrame, results: Results, protocol: Protocol, metric: str) -> Headline | None:
     """Of one protocol's leaderboard. None while no method has the metric."""
-    cohort, rows = results.cohort, finished_rows(table)
+    cohort, rows = results.cohort, candidates(results, table)
     if rows.empty or not cohort.has_outcomes:
         return None
     if (truth := tested_truth(results, protocol)).all() or not truth.any():
@@ -36,21 +37,28 @@ def verdict(table: pd.DataFrame, results: Results, protocol: Protocol, metric: s
         return None
     best, baseline = ranked.iloc[0], table.loc[BASELINE]
     doubt, about_patients = _patients(results)
+    against = against_reference(results, table, protocol, metric)
     if table["beats_baseline"].any():
-        answer, sentences = _lead(ranked, metric, doubt)
+        answer, sentences = _lead(ranked, metric, doubt, is_followed=bool(against))
     else:
         answer, sentences = _no_lead(ranked, metric, doubt)
     sentences.append(f"{best['method']} {finds(best, cohort, protocol)}.")
+    if against:
+        said = reference_headline(against, results)
+        # Without a lead, the answer has not named the best method.
+        who = "It" if table["beats_baseline"].any() or len(ranked) == 1 else best["method"]
+        answer, sentences = f"{answer} {who}{said.answer.removeprefix('It')}", [*sentences, said.lead]
     if pd.notna(baseline[metric]):
         sentences.append(baseline_in_words(baseline, metric))
     return Headline(answer, " ".join(filter(None, [*sentences, _rarity(results, metric), about_patients])))
 
 
-def _lead(ranked: pd.DataFrame, metric: str, doubt: str) -> tuple[str, list[str]]:
+def _lead(ranked: pd.DataFrame, metric: str, doubt: str, is_followed: bool) -> tuple[str, list[str]]:
     best, entry, others = ranked.iloc[0], METRICS[metric], len(ranked) - 1
     claim = f"{best['method']} {_standing(ranked, metric)}{',' * bool(others)} {entry.show(best[metric])}"
     low, high = (entry.show(best[f"{metric}_{end}"]) for end in ("low", "high"))
-    sentences = [f"Its 95% interval is {low} to {high}."]
+    what = f"The 95% interval of its {entry.in_sentence}" if is_followed else "Its 95% interval"
+    sentences = [f"{what} is {low} to {high}."]
     marked = int(ranked["tied_with_best"].sum())
     contenders = "either method" if others == 1 else f"any of {'the ' * (marked > others)}{marked} methods"
     if doubt:  # no promise about new patients holds then
@@ -102,7 +110,7 @@ def _patients(results: Results) -> tuple[str, str]:
     reader has looked for a column that says otherwise, so there the assumption is only stated.
     """
     cohort = results.cohort
-    if cohort.can_overlap and not results.settings.groups:
+    if can_overlap(results) and not results.settings.groups:
         kept = "copies" if cohort.groups is None and cohort.copies is not None else "patients"
         return f"{kept} were not kept apart", "The models are tested on patients whom they were trained on."
     if cohort.second.ids_compared if cohort.second else cohort.groups is not None:

@@ -12,7 +12,7 @@ from mammobench.core.engine.results import Results
 from . import names
 from .curves import curve_table
 from .gather import gather
-from .leaderboard import BASELINE, starred
+from .leaderboard import BASELINE, references, starred
 
 
 def grid(results: Results, table: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -31,8 +31,11 @@ def grid(results: Results, table: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 
 def roc_table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
-    """The corners of the mean ROC curve of each of these finished leaderboard rows."""
-    return curve_table(results, rows, "roc").join(rows["auc"]).reset_index(drop=True)
+    """The corners of each of these finished rows' mean ROC curves, and a reference's point at its cut."""
+    points = references(results, rows)
+    at_cut = {"cut_false_positive_rate": 1 - points["specificity"], "cut_sensitivity": points["sensitivity"]}
+    beside = rows[["auc"]].assign(**at_cut) if len(points) else rows["auc"]
+    return curve_table(results, rows, "roc").join(beside).reset_index(drop=True)
 
 
 def case_table(

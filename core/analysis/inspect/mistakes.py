@@ -9,7 +9,7 @@ from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.views import case_columns
 from mammobench.core.analysis.stats.held_out import HeldOut, ratio
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.engine.results import Results
+from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.memory import remembered
 
@@ -24,10 +24,15 @@ def _per_case(held_out: HeldOut, values: np.ndarray, n_cases: int) -> np.ndarray
     return ratio(np.bincount(held_out.case, values, n_cases), np.bincount(held_out.case, None, n_cases))
 
 
+def deciding(results: Results, protocol: Protocol) -> list[Outcome]:
+    """The finished methods that call every test case."""
+    return [each for each in results.finished(protocol) if each.decides and each.competes]
+
+
 @remembered
 def methods_wrong(results: Results, protocol: Protocol) -> np.ndarray:
     """For each case, how many finished methods get it wrong at the leaderboard's thresholds."""
-    return gather(results, protocol, results.finished(protocol)).wrong_cases(len(results.cohort)).sum(axis=0)
+    return gather(results, protocol, deciding(results, protocol)).wrong_cases(len(results.cohort)).sum(axis=0)
 
 
 def mistakes(subject: Subject, threshold: float | None, kind: Kind) -> pd.DataFrame:
@@ -35,7 +40,7 @@ def mistakes(subject: Subject, threshold: float | None, kind: Kind) -> pd.DataFr
     cohort, protocol = subject.cohort, subject.combination.protocol
     wrong = subject.at(threshold).wrong_cases(len(cohort))[0]
     score = _per_case(subject.held_out, subject.scores, len(cohort))
-    others, n_methods = methods_wrong(subject.results, protocol), len(subject.results.finished(protocol))
+    others, n_methods = methods_wrong(subject.results, protocol), len(deciding(subject.results, protocol))
     rightness = np.where(cohort.truth, 1, -1) * (score - subject.marked(threshold))
     if kind == "hard":
         cases = np.flatnonzero(2 * others > n_methods)

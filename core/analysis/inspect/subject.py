@@ -47,14 +47,35 @@ class Subject:
         return self.outcome.probabilities
 
     @property
+    def has_own_scale(self) -> bool:
+        """Whether its scores are neither probabilities nor a model's margins, as grades are not."""
+        return bool(self.outcome.elsewhere) and not self.gives_probabilities
+
+    @property
+    def has_own_thresholds(self) -> bool:
+        """Whether the leaderboard's calls may differ from those at `usual_threshold`."""
+        is_set = any(fit.threshold is not None for fit in self.outcome.fits)
+        return is_set and not np.array_equal(self.held_out.predicted[0], self.scores > self.usual_threshold)
+
+    @cached_property
     def usual_threshold(self) -> float:
-        return 0.5 if self.gives_probabilities else 0.0
+        if not self.has_own_scale:
+            return 0.5 if self.gives_probabilities else 0.0
+        # The slider's stop that comes nearest to its calls or, with no cut, that halves the cases.
+        calls = self.held_out.predicted[0] if self.outcome.decides else self.scores >= np.median(self.scores)
+        stops = np.linspace(self.thresholds[0], self.thresholds[-1], MARGIN_STEPS + 1).round(9)
+        misses = np.abs(np.sort(self.scores).searchsorted(stops, "right") - (~calls).sum())
+        return float(median_low(stops[misses == misses.min()]))
 
     @cached_property
     def thresholds(self) -> np.ndarray:
         """Evenly over the slider. Margins get a round range that a few far-off cases do not stretch."""
         if self.gives_probabilities:
             return np.arange(STEPS + 1) / STEPS
+        if self.has_own_scale:
+            unit = 10 ** np.floor(np.log10(np.ptp(self.scores) or 1))
+            low, high = np.ceil(self.scores.min() / unit) - 1, np.floor(self.scores.max() / unit) + 1
+            return np.linspace(low * unit, high * unit, STEPS + 1).round(9)
         most = max(np.quantile(np.abs(self.scores), 0.95), 1)
         reach = min(
             each for each in 10 ** np.floor(np.log10(most)) * np.array([1, 2, 2.5, 5, 10]) if each >= most
@@ -64,6 +85,8 @@ class Subject:
     @property
     def step(self) -> float:
         """Of the slider. Margins can span tens, yet most decisions change within one of zero."""
+        if self.has_own_scale:
+            return float(np.ptp(self.thresholds)) / MARGIN_STEPS
         return 1 / STEPS if self.gives_probabilities else float(self.thresholds[-1]) / MARGIN_STEPS
 
     def at(self, threshold: float | None) -> HeldOut:

@@ -37,6 +37,7 @@ class HeldOut:
     predicted: np.ndarray  # (methods, rows) bool
     train_sizes: np.ndarray  # (splits,) training cases
     probabilities: np.ndarray | bool = True  # (methods,) False where the scores only rank, as margins do
+    decides: np.ndarray | bool = True  # (methods,) False where there is no cut, and so no call
     tuned: bool = False  # whether each split chose its own parameters
 
     @property
@@ -57,6 +58,15 @@ class HeldOut:
     def gives_probabilities(self) -> np.ndarray:
         """(methods,)."""
         return np.broadcast_to(self.probabilities, len(self.scores))
+
+    def of_calls(self, values: np.ndarray) -> np.ndarray:
+        """Values whose first axis is the methods, with NaN for those that make no calls."""
+        return values if np.all(self.decides) else np.where(self.decides, values.T, np.nan).T
+
+    def only(self, kept: np.ndarray) -> "HeldOut":
+        """Of the rows that are marked."""
+        rows = {name: getattr(self, name)[kept] for name in ("split", "case", "patient", "truth")}
+        return replace(self, **rows, scores=self.scores[:, kept], predicted=self.predicted[:, kept])
 
     @cached_property
     def judged_splits(self) -> dict[int, slice]:
@@ -115,7 +125,7 @@ class HeldOut:
     def baseline(self, known: np.ndarray | None = None) -> "HeldOut":
         """Gives every case the share of disease among these cases, or those `known`, as its probability."""
         scores = np.full((1, len(self.truth)), (self.truth if known is None else known).mean())
-        return replace(self, scores=scores, predicted=scores > 0.5, probabilities=True)
+        return replace(self, scores=scores, predicted=scores > 0.5, probabilities=True, decides=True)
 
     def wrong_cases(self, n_cases: int = 0) -> np.ndarray:
         """(methods, cases): wrong on at least half of the case's tests. An untested case is not wrong."""

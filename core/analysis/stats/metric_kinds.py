@@ -24,7 +24,8 @@ class Counts(NamedTuple):
 
 def counts(held_out: HeldOut) -> Counts:
     """(methods,): the confusion matrix of all splits together, per repeat."""
-    return Counts(*(count / max(held_out.repeats, 1) for count in _count(held_out.predicted, held_out.truth)))
+    totals = _count(held_out.predicted, held_out.truth)
+    return Counts(*(held_out.of_calls(count / max(held_out.repeats, 1)) for count in totals))
 
 
 def split_counts(held_out: HeldOut) -> Counts:
@@ -32,7 +33,7 @@ def split_counts(held_out: HeldOut) -> Counts:
     result = np.empty((4, len(held_out.predicted), held_out.n_splits), dtype=int)
     for split, rows in enumerate(held_out.split_rows):
         result[:, :, split] = _count(held_out.predicted[:, rows], held_out.truth[rows])
-    return Counts(*result)
+    return Counts(*map(held_out.of_calls, result))
 
 
 def _count(predicted: np.ndarray, truth: np.ndarray) -> Counts:
@@ -132,7 +133,7 @@ class FromCounts(Metric):
 
     def value(self, held_out: HeldOut) -> np.ndarray:
         # Whole counts, so that rounding never separates two equal methods.
-        return self.rate(_count(held_out.predicted, held_out.truth))
+        return held_out.of_calls(self.rate(_count(held_out.predicted, held_out.truth)))
 
     def by_split(self, held_out: HeldOut) -> np.ndarray:
         return self.rate(split_counts(held_out))

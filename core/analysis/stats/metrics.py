@@ -24,6 +24,7 @@ from .metric_kinds import (
 RARE = 0.25  # with a smaller class, ignoring it altogether gives a fine accuracy
 _TRADE_OFF = "A method can buy one of sensitivity and specificity with the other, so read both."
 NO_PROBABILITIES = "its scores are not probabilities"
+NO_CUT = "it has no cut, so it only ranks the cases"
 
 
 def _everyone(tally: Tally) -> np.ndarray:
@@ -225,10 +226,12 @@ def measured(held_out: HeldOut, names: Collection[str] = METRICS) -> dict[str, n
 def why_empty(held_out: HeldOut, columns: Mapping[str, Any], method: int) -> list[str]:
     """A sentence for each reason why this method lacks something that was `measured`."""
     lacking: dict[str, list[str]] = {}
+    no_cut = not np.broadcast_to(held_out.decides, len(held_out.scores))[method]
     for name, measure in MEASURES.items():
         if name in columns and np.isnan(columns[name][method]):
             for_margins = name in CALIBRATION and not held_out.gives_probabilities[method]
-            labels = lacking.setdefault(NO_PROBABILITIES if for_margins else measure.undefined, [])
+            why = NO_PROBABILITIES if for_margins else measure.undefined
+            labels = lacking.setdefault(NO_CUT if no_cut and isinstance(measure, FromCounts) else why, [])
             labels.append(measure.in_sentence if labels else measure.label)
     return [
         f"{listed(labels)} {'are' if labels[1:] else 'is'} empty: {why}." for why, labels in lacking.items()

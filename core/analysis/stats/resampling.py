@@ -138,10 +138,14 @@ def beats_baseline(
 
 def _luckiest_lead(rivals: np.ndarray, own: np.ndarray, errors: np.ndarray, level: float) -> float:
     """A quantile of the largest lead that luck gives any rival, in standard errors, from their shifts."""
+    largest = np.partition(_largest_leads(rivals, own, errors), place := round(level * RESAMPLES))[place]
+    return max(float(largest), NormalDist().inv_cdf(level))  # never laxer than the test of a single pair
+
+
+def _largest_leads(rivals: np.ndarray, own: np.ndarray, errors: np.ndarray) -> np.ndarray:
     leads = np.subtract(rivals, own, dtype=np.float32)
     leads *= np.nan_to_num(1 / errors).astype(np.float32)[:, None]  # a method with no value is no rival
-    largest = np.partition(leads.max(axis=0), place := round(level * RESAMPLES))[place]
-    return max(float(largest), NormalDist().inv_cdf(level))  # never laxer than the test of a single pair
+    return leads.max(axis=0)
 
 
 def _after_picking(values: np.ndarray, in_bag: np.ndarray, out_of_bag: np.ndarray) -> float:
@@ -153,17 +157,41 @@ def _after_picking(values: np.ndarray, in_bag: np.ndarray, out_of_bag: np.ndarra
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class HeadToHead:
-    """The four numbers are NaN if either method lacks the metric.
-
-    A case that was tested several times is listed when one method is right on most of its tests
-    and the other is not.
-    """
+class Contest:
+    """The four numbers are NaN if either side lacks the metric."""
 
     difference: float  # first minus second
     low: float
     high: float
     p_value: float  # two-sided; below 0.05 exactly when the interval leaves out 0
+
+
+def against_last(held_out: HeldOut, metric: str) -> Contest:
+    """The first method against the last, however the first was picked from all but the last.
+
+    The interval is one of a set that holds for all of them at once, as in Dunnett's test against a control.
+    """
+    bootstrap = PatientBootstrap(held_out, metric)
+    if np.isnan(difference := float(bootstrap.values[0] - bootstrap.values[-1])):
+        return Contest(difference=np.nan, low=np.nan, high=np.nan, p_value=np.nan)
+    errors, shifts = bootstrap.difference_errors()[:-1, -1], bootstrap.metric.sign * bootstrap.in_bag
+    error = float(errors[0] * bootstrap.widening()[0, -1])
+    reach, p_value = Z, 2 * NormalDist().cdf(-abs(difference) / error)
+    if len(errors) > 1:
+        reach = _luckiest_lead(shifts[:-1], shifts[-1], errors, (1 + CONFIDENCE) / 2)
+        luckier = int((_largest_leads(shifts[:-1], shifts[-1], errors) >= abs(difference) / error).sum())
+        # Beyond what so many resamples can resolve, Bonferroni's bound takes over.
+        adjusted = 2 * luckier / RESAMPLES or min(len(errors) * p_value, 2 / RESAMPLES)
+        p_value = min(1, max(p_value, adjusted))
+    widest = np.ptp(bootstrap.metric.bounds)
+    low, high = np.clip([difference - reach * error, difference + reach * error], -widest, widest).tolist()
+    return Contest(difference=difference, low=low, high=high, p_value=p_value)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HeadToHead(Contest):
+    """A case that was tested several times is listed if only one method is right on most of its tests."""
+
     test: str
     only_first_right: np.ndarray  # places in the dataset, ascending
     only_second_right: np.ndarray
@@ -172,17 +200,9 @@ class HeadToHead:
 def head_to_head(held_out: HeldOut, metric: str) -> HeadToHead:
     if len(held_out.scores) != 2:
         raise ValueError(f"A head-to-head takes two methods, not {len(held_out.scores)}.")
-    bootstrap = PatientBootstrap(held_out, metric)
-    difference = float(bootstrap.values[0] - bootstrap.values[1])
-    error = float(bootstrap.difference_errors()[0, 1] * bootstrap.widening()[0, 1])
-    widest = np.ptp(bootstrap.metric.bounds)
-    low, high = np.clip([difference - Z * error, difference + Z * error], -widest, widest).tolist()
     first_wrong, second_wrong = held_out.wrong_cases()
     return HeadToHead(
-        difference=difference,
-        low=low,
-        high=high,
-        p_value=2 * NormalDist().cdf(-abs(difference) / error),
+        **vars(against_last(held_out, metric)),
         test=TESTS[held_out.scheme],
         only_first_right=np.flatnonzero(second_wrong & ~first_wrong),
         only_second_right=np.flatnonzero(first_wrong & ~second_wrong),

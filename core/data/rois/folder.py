@@ -71,7 +71,7 @@ def list_rois(folder: Path, group: str | None = None) -> Listing:
         return listing
     listing = _completed(listing, folder, masks)
     _check_classes(listing)
-    _name_splits(listing, bool(table))
+    _name_splits(listing)
     if table and COLUMN not in listing.ids and group is None and not _has_patients(listing):
         listing.notes.append("labels.csv names no patients. If they are known, head their column 'patient'.")
     return listing
@@ -107,17 +107,16 @@ def _has_patients(listing: Listing) -> bool:
         return True
 
 
-def _name_splits(listing: Listing, has_table: bool) -> None:
+def _name_splits(listing: Listing) -> None:
     splits = [split_of(posixpath.dirname(file)) or "" for file in listing.files]
     counts = Counter(filter(None, splits))
     if len(counts) < 2:
         return
     listing.details.setdefault("split", splits)
     held = ", ".join(f"{count:,} in {name}" for name, count in counts.most_common())
-    how = "give each folder a labels.csv of its own, then " * has_table
     listing.notes.append(
-        f"The folders divide the images ({held}), but they are pooled here and split afresh. To keep that "
-        f"division, {how}give the training folder as the dataset and the test folder with `external=`."
+        f"The folders divide the images ({held}), as the column split records. They are pooled and "
+        'split afresh, unless that division is kept with `split_by="split"`.'
     )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
-from mammobench.core.analysis.compare.leaderboard import BASELINE, starred
+from mammobench.core.analysis.compare.leaderboard import BASELINE, references, starred
 from mammobench.core.analysis.compare.verdict import PROMISE
 from mammobench.core.analysis.stats.calibration import CALIBRATION
 from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS, shown_with
@@ -57,10 +57,9 @@ def show_leaderboard(results: Results, metric: str) -> None:
 def _columns(results: Results, metric: str, more: bool) -> tuple[pd.Index, pa.Table, dict[str, Any]]:
     """The rows' places in the results, their cells as Streamlit sends them, and how to show each column."""
     table = board(results, metric, more)
-    # The baseline goes first, so that it is in view without scrolling.
-    rows = pd.concat(
-        [table.loc[[BASELINE]], table[(table.index != BASELINE) & (table["status"] != "skipped")]]
-    )
+    # The baseline and the reference go first, so that they are in view without scrolling.
+    first = [BASELINE, *references(results, table).index]
+    rows = pd.concat([table.loc[first], table[~table.index.isin(first) & (table["status"] != "skipped")]])
     values: dict[str, Any] = {}
     config: dict[str, Any] = {}
 

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare import views
-from mammobench.core.analysis.compare.leaderboard import finished_rows
+from mammobench.core.analysis.compare.leaderboard import candidates
 from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
@@ -46,7 +46,7 @@ def _answer(results: Results, table: pd.DataFrame, metric: str) -> tuple[str, ..
         return f"So far: {said.answer}" if unfinished else said.answer, said.lead, TERMS
     if unfinished:
         return "Which method does best here?", "The answer appears as the first results come in."
-    if finished_rows(table).empty:
+    if candidates(results, table).empty:
         return NOTHING_RAN
     return (
         f"No method has a value for {METRICS[metric].in_sentence}.",

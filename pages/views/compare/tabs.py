@@ -5,11 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from mammobench.core.analysis.compare import views
-from mammobench.core.analysis.compare.exports import score_parts, split_table
-from mammobench.core.analysis.compare.gather import gather
-from mammobench.core.analysis.compare.headline import duel
-from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard
-from mammobench.core.analysis.stats.resampling import head_to_head
+from mammobench.core.analysis.compare.exports import fold_parts, score_parts, split_table
+from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard, leading
+from mammobench.core.analysis.compare.pairs import pair_of
 from mammobench.core.engine import saved
 from mammobench.core.engine.command import command_for
 from mammobench.core.engine.results import Results
@@ -40,7 +38,11 @@ def show_roc(results: Results, table: pd.DataFrame) -> None:
         crowded = bool(rows["auc"].max() > 0.95)
         help_ = "Good methods' curves crowd there, at many cases found and few false alarms."
         zoom = st.toggle("Zoom on the top-left corner", crowded, key=keys.ZOOM, help=help_, **keys.KEPT)
-    rows = rows[rows.index.isin([choices[name] for name in chosen])] if chosen else rows.head(LEADING)
+    rows = (
+        rows[rows.index.isin([choices[name] for name in chosen])]
+        if chosen
+        else leading(results, table, LEADING)
+    )
     rows = rows[rows["auc"].notna()]
     if rows.empty:
         st.info("None of these methods has a curve yet.")
@@ -49,7 +51,7 @@ def show_roc(results: Results, table: pd.DataFrame) -> None:
     averaged = "Each curve averages the splits' curves, so the area under it is the AUC in the leaderboard."
     caption = (
         "The area under each curve is the AUC in the leaderboard."
-        if results.cohort.has_own_split
+        if next(iter(results.splits)).is_given
         else averaged
     )
     show.chart(roc_curves(curves, zoom), curves, "roc-curves", caption)
@@ -74,13 +76,15 @@ def show_head_to_head(results: Results, table: pd.DataFrame, metric: str) -> Non
     if places[0] == places[1] or not set(places) <= set(rows.index):
         st.info("Choose two different methods that have results.")
         return
-    labels, outcomes = list(rows.loc[places, "method"]), [results.outcomes[place] for place in places]
-    found = head_to_head(gather(results, outcomes[0].combination.protocol, outcomes), metric)
+    labels, pair = list(rows.loc[places, "method"]), pair_of(results, rows.loc[places], metric)
     say(
-        duel(found, labels[0], labels[1], metric),
+        pair.said,
         "**Paired** means that both are judged on the same patients. **p** is how often two equally good "
         "methods would differ by this much or more; below 0.05, one is said to beat the other.",
     )
+    if not pair.both_decide:
+        return
+    found = pair.found
     cases = np.concatenate([found.only_first_right, found.only_second_right])
     if not len(cases):
         st.caption("They give the same answer on every case.")
@@ -136,6 +140,8 @@ def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
             "Per split", lambda: split_table(results), "splits", help="Each split's metrics and fit time."
         )
         show.csv_button("Per case", lambda: score_parts(results), "scores", help="Every held-out score.")
+        help_ = "Which cases each split trains on and tests, for using the same splits in another program."
+        show.csv_button("Folds", lambda: fold_parts(results), "folds", help=help_)
         st.download_button(
             "Saved comparison",
             lambda: saved.to_bytes(results),

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from mammobench.core.analysis.compare.headline import Headline, diseased
-from mammobench.core.analysis.inspect.mistakes import Kind, mistakes, with_features
+from mammobench.core.analysis.inspect.mistakes import Kind, deciding, mistakes, with_features
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.words import plural
@@ -24,7 +24,7 @@ ROIS_A_PAGE = 20
 
 
 def show_mistakes(subject: Subject, threshold: float | None) -> None:
-    top, n_methods = st.container(), len(subject.results.finished(subject.combination.protocol))
+    top, n_methods = st.container(), len(deciding(subject.results, subject.combination.protocol))
     chosen = st.segmented_control(
         "Cases",
         list(KINDS),

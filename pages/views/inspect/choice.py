@@ -48,7 +48,8 @@ def _subject(results: Results, place: int, label: str) -> Subject:
 
 def choose_threshold(subject: Subject) -> float | None:
     """None stands for the thresholds of the leaderboard, where the sidebar has set or aimed them."""
-    if subject.results.settings.threshold is not None:
+    is_set = subject.results.settings.threshold is not None
+    if subject.has_own_thresholds if subject.outcome.elsewhere else is_set:
         help_ = "Turn this off to try other thresholds, the same one in every split."
         if st.toggle(
             "Use the leaderboard's threshold", True, key=keys.OWN_THRESHOLD, help=help_, **keys.KEPT
@@ -59,6 +60,12 @@ def choose_threshold(subject: Subject) -> float | None:
     if subject.gives_probabilities:
         key, label = keys.THRESHOLD, f"Threshold: flag a case when its probability of {positive} is above"
         help_ = "The usual threshold is 0.5."
+    elif subject.has_own_scale:
+        key = f"score_{stops[0]:g}_{subject.usual_threshold:g}_{stops[-1]:g}"  # one a scale
+        label = f"Threshold: flag a case as {positive} when its score is above"
+        help_ = (
+            f"It starts {'at the cut' if subject.outcome.decides else 'in the middle, as there is no cut'}."
+        )
     else:
         key, label = keys.MARGIN, f"Threshold: flag a case as {positive} when its margin is above"
         help_ = (
@@ -87,6 +94,8 @@ def _own_thresholds(subject: Subject) -> str:
     low, high = (f"{end(subject.outcome.thresholds):.3g}".replace("-", "−") for end in (min, max))
     if low == high:
         return f"A case is flagged when its score is above {low}."
+    if subject.outcome.elsewhere:
+        return "A case is flagged as it was where its score was made."
     return (
         f"Each split chose its own on its training cases, from {low} to {high}. The charts mark their median."
     )

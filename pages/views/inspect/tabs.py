@@ -8,7 +8,7 @@ from mammobench.core.analysis.inspect import prevalence, probabilities, set_sens
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine import script
-from mammobench.core.methods import catalogue
+from mammobench.core.engine.results import scorer_of
 from mammobench.core.plots import thresholds as plots
 from mammobench.core.plots.thresholds import predictive_curves, thousand_women
 from mammobench.pages.widgets import address, keys, show
@@ -23,8 +23,10 @@ def _has_both_classes(subject: Subject) -> bool:
 
 
 def _has_probabilities(subject: Subject, what: str) -> bool:
-    if not subject.gives_probabilities:
-        label = catalogue.classifier(subject.combination.classifier.name).label
+    if subject.has_own_scale:
+        st.info(show.plain(f"The scores of {subject.label} are not probabilities, so it has no {what}."))
+    elif not subject.gives_probabilities:
+        label = scorer_of(subject.combination).label
         st.info(
             f"{label} gives margins, which say how far a case lies from the boundary but not how likely "
             f"the disease is. So it has no {what}. Choose a method that gives probabilities, "
@@ -171,5 +173,10 @@ def show_script(request: Request, subject: Subject) -> None:
         if needs_file:
             name = script.DATA_FILE.removesuffix(".csv")
             help_ = "The table as it was read, with numbers in place of the patients' ids."
-            show.csv_button(script.DATA_FILE, lambda: script.data_table(dataset), name, help=help_)
+            show.csv_button(
+                script.DATA_FILE,
+                lambda: script.data_table(dataset, request.settings.split_by),
+                name,
+                help=help_,
+            )
     st.code(source, "python")

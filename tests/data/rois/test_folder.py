@@ -135,4 +135,4 @@ def test_train_beside_test_is_named_and_kept_as_a_column(listed):
     listing = listed("Training/benign/a.png", "Training/cancer/b.png", "test_set/benign/c.png")
     assert listing.details == {"split": ["train", "train", "test"]}
     assert "(2 in train, 1 in test)" in listing.notes[0]
-    assert "`external=`" in listing.notes[0]
+    assert '`split_by="split"`' in listing.notes[0]

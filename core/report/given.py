@@ -1,0 +1,56 @@
+"""What the methods section says of scores and splits that came with the data."""
+
+from mammobench.core.analysis.compare.headline import case_noun
+from mammobench.core.analysis.stats.resampling import RESAMPLES
+from mammobench.core.engine.results import Results
+from mammobench.core.words import plural
+
+
+def scores(results: Results) -> list[str]:
+    return list(dict.fromkeys(each.elsewhere.explanation for each in results.finished() if each.elsewhere))
+
+
+def reference_test(results: Results) -> list[str]:
+    references = [each for each in results.finished() if not each.competes]
+    if not references or len(references) == len(results.finished()):
+        return []
+    notes = [each.note for each in references[:1] if each.note]
+    return [
+        f"The best method was compared with the reference on the {case_noun(results.cohort)}s that had both, "
+        "by a two-sided paired test whose critical value allows for the number of methods (the largest "
+        f"standardised difference in {RESAMPLES:,} bootstrap resamples of patients).",
+        *(
+            note.replace("It is missing", "The reference was missing").replace("is judged", "was judged")
+            for note in notes
+        ),
+    ]
+
+
+def splits(results: Results) -> list[str]:
+    ((protocol, each),) = results.splits.items()
+    by, noun = protocol.by, case_noun(results.cohort)
+    assert by
+    if protocol.is_given:
+        sentences = [
+            f"The data were divided as given by the column “{by.column}”: each method was fitted once, on "
+            f"{plural(len(each[0].train), noun)}, "
+            f"{'those marked for validation included, ' * by.has_validation}"
+            f"and tested on {len(each[0].test):,} others of the same dataset."
+        ]
+    else:
+        sizes = dict.fromkeys(f"{end(len(split.test) for split in each):,}" for end in (min, max))
+        sentences = [
+            f"Performance was estimated by leave-one-group-out cross-validation: each of {len(each)} "
+            f"values of “{by.column}” ({' to '.join(sizes)} {noun}s) was tested in turn, by models fitted on "
+            "all the others.",
+            "The intervals describe new patients of these groups, and not a new group.",
+        ]
+    if by.unplaced:
+        sentences.append(f"We excluded {plural(by.unplaced, noun)} with no value of “{by.column}”.")
+    seen = f"{plural(by.seen, f'test {noun}')} whose patients were in the training part too"
+    if by.seen:
+        kept = f"We did not exclude {seen}, which can inflate performance."
+        return [*sentences, f"We excluded {seen}." if results.settings.groups else kept]
+    if results.cohort.groups is None:
+        return [*sentences, "Without patient identifiers, an overlap of patients could not be ruled out."]
+    return [*sentences, "No patient was on both sides of a split."]
