@@ -10,11 +10,14 @@ import torch
 from sklearn.base import BaseEstimator, TransformerMixin
 from torch import Tensor, nn
 
+from mammobench.core.errors import InputError
+
 from .classifier import as_tensor
 from .device import describe_hardware, explaining_out_of_memory, precision_of
 from .pictures import resize, standardise
 from .pretrained import load_pretrained
 from .training import evaluate
+from .weights import digest_of, folder_of
 
 DEPTHS = (3 / 6, 4 / 6, 5 / 6, 1)  # of twelve layers, the sixth, eighth, tenth and last
 RADII = (0.45, 0.85)  # in half sides: about the mass, its margin, and the tissue around it
@@ -63,10 +66,16 @@ class FrozenFeatures(TransformerMixin, BaseEstimator):
     """Learns nothing: `fit` only loads the weights, so an ROI's features depend on it alone."""
 
     backbone: str = "facebook/dinov2-small"
+    digest: str = ""  # of a user's weights, under which its features are stored
     input_size: int = 126
     device: str = "cpu"
 
     def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
+        if self.digest and digest_of(folder_of(self.backbone)) != self.digest:
+            raise InputError(
+                f"The weights of {self.backbone} changed after they were named. "
+                "Run the command again, or restart the dashboard."
+            )
         with explaining_out_of_memory(self.device):
             self.network_ = Rings(load_pretrained(self.backbone), self.input_size).to(self.device).eval()
         self.hardware_ = describe_hardware(self.device, precision_of(self.device))

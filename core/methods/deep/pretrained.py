@@ -9,6 +9,8 @@ from torch.nn import functional as F
 from transformers import AutoModel
 from transformers.utils import logging
 
+from mammobench.core.errors import InputError
+
 from .classifier import Head, NetworkClassifier
 from .device import placed
 from .pictures import augment, eight_views, resize, standardise
@@ -16,11 +18,22 @@ from .training import train
 from .weights import folder_of
 
 
-def load_pretrained(repository: str) -> Any:
+def load_pretrained(name: str) -> Any:
     """The model without its classification head."""
     logging.disable_progress_bar()
     logging.set_verbosity_error()  # or it lists the head's unused weights
-    return AutoModel.from_pretrained(folder_of(repository), use_safetensors=True, local_files_only=True)
+    model, found = AutoModel.from_pretrained(
+        folder_of(name),
+        use_safetensors=True,
+        trust_remote_code=False,
+        local_files_only=True,
+        dtype=torch.float32,
+        output_loading_info=True,
+    )
+    # transformers fills a gap with random numbers. No feature passes through a pooler.
+    if missing := sorted(key for key in found["missing_keys"] if "pooler" not in key):
+        raise InputError(f"{name} lacks weights that its config.json calls for, such as {missing[0]}.")
+    return model
 
 
 def _take_grey(convolution: nn.Conv2d) -> None:

@@ -1,10 +1,11 @@
 """Pretrained weights, from Hugging Face or a folder: safetensors only, and never a model's own code."""
 
+import hashlib
 from pathlib import Path
 
 import huggingface_hub as hub
 
-from mammobench.core.errors import UnavailableError
+from mammobench.core.errors import InputError, UnavailableError
 from mammobench.core.methods import progress
 
 # Fixed commits: stored scores stay valid, and a cached copy is used without asking the network.
@@ -14,12 +15,41 @@ REVISIONS = {
     "facebook/dinov2-base": "f9e44c814b77203eaa57a6bdbbd535f21ede1415",
 }
 FILES = ("config.json", "model.safetensors")
+WEIGHTS = "model*.safetensors*"  # one file, or several with their index
 
 
-def folder_of(repository: str) -> Path:
-    """Where one of the catalogue's models lies, once it is downloaded."""
+def folder_of(model: str) -> Path:
+    """Where a model lies, once it is downloaded. It has a name on Hugging Face, or an absolute path."""
     hub.logging.set_verbosity_error()
-    return [_fetch(repository, name) for name in FILES][-1].parent
+    if model in REVISIONS:
+        return [_fetch(model, name) for name in FILES][-1].parent
+    folder = Path(model) if Path(model).is_absolute() else _latest(model)
+    if not ((folder / FILES[0]).is_file() and any(folder.glob(WEIGHTS))):
+        raise InputError(
+            f"{model} needs a config.json and a model.safetensors, as `save_pretrained` writes them. "
+            "Weights in other formats can run code, so they are not read."
+        )
+    return folder
+
+
+def digest_of(folder: Path) -> str:
+    """Covers the architecture and every weight."""
+    digest = hashlib.sha256()
+    for path in (folder / FILES[0], *sorted(folder.glob(WEIGHTS))):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:32]
+
+
+def _latest(repository: str) -> Path:
+    """Offline, the hub gives the copy that it has."""
+    try:
+        return Path(hub.snapshot_download(repository, allow_patterns=[FILES[0], WEIGHTS]))
+    except Exception as error:
+        raise UnavailableError(
+            f"{repository} is not a folder, and could not be had from Hugging Face ({type(error).__name__}). "
+            "Check the name and the connection. A gated model needs `hf auth login` first."
+        ) from error
 
 
 def _fetch(repository: str, name: str) -> Path:

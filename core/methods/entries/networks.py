@@ -206,13 +206,17 @@ NETWORKS: tuple[Classifier, ...] = (
 )
 
 
-def frozen(backbone: str, *, features: int, size: Param, rois_a_second: float, **fields: Any) -> Reducer:
+def frozen(
+    backbone: str, digest: str = "", *, features: int, size: Param, rois_a_second: float, **fields: Any
+) -> Reducer:
     """The entry of a pretrained network as a reducer. Its speed is on one core, at the default size."""
     path = "mammobench.core.methods.deep.frozen.FrozenFeatures"
     return Reducer(
         inputs=IMAGES,
         params=(size,),
-        build=lambda params, setup: Call(path, backbone=backbone, **params, device=setup.device),
+        build=lambda params, setup: Call(
+            path, backbone=backbone, digest=digest, **params, device=setup.device
+        ),
         seconds=lambda rows, columns, params: 5 + rows * _area(params, int(size.default)) / rois_a_second,
         width=lambda columns, count: features,
         libraries=PRETRAINED,
