@@ -17,6 +17,7 @@ from mammobench.pages.views.inspect import tabs
 from mammobench.pages.views.inspect.cases import show_mistakes
 from mammobench.pages.views.inspect.choice import choose_subject, choose_threshold
 from mammobench.pages.views.inspect.learned import show_learned
+from mammobench.pages.views.inspect.looked import show_looked
 from mammobench.pages.views.inspect.tabs import show_script
 from mammobench.pages.widgets import address, keys, show
 from mammobench.pages.widgets.board import board
@@ -67,6 +68,8 @@ def show_subject(request: Request, subject: Subject) -> None:
         del views["What it learned"], views["Script"]
     elif subject.combination.space or isinstance(subject.results.settings.threshold, str):
         views["Choices"] = lambda: show_choices(subject.outcome)
+    if subject.cohort.kind == "images" and not subject.outcome.elsewhere:
+        views["Where it looked"] = lambda: show_looked(request, subject)
     show.tabs(views, keys.INSPECT_TAB)
 
 

@@ -43,8 +43,9 @@ class Row:
         def looked_at(units: list[Unit] | tuple[Unit, ...]) -> list[Unit]:
             return [replace(unit, look=look) for unit in units]
 
-        searches = tuple(replace(search, outer=looked_at(search.outer)) for search in self.searches[:splits])
-        fixed = () if self.later else tuple(looked_at(self.fixed[:splits]))
+        part = slice(look.first_split, splits and look.first_split + splits)
+        searches = tuple(replace(search, outer=looked_at(search.outer)) for search in self.searches[part])
+        fixed = () if self.later else tuple(looked_at(self.fixed[part]))
         return replace(self, fixed=fixed, searches=searches)
 
     def outcome(self, store: Store, problems: Mapping[str, Problem]) -> Outcome:

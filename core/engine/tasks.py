@@ -90,6 +90,7 @@ class Look:
     arguments: tuple[object, ...] = ()
     # About how long the function takes, of (the unit, the seconds to fit its classifier, and its reducer).
     seconds: Callable[["Unit", float, float], float] | None = None  # None: next to no time
+    first_split: int = 0  # the splits before it are passed over
 
 
 @dataclass(frozen=True, eq=False)

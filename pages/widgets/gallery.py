@@ -17,9 +17,9 @@ def show_gallery(dataset: Dataset, cases: np.ndarray, captions: Sequence[str]) -
     show_pictures((dataset.features[np.asarray(cases, dtype=int)] * 255).round().astype(np.uint8), captions)
 
 
-def show_pictures(pictures: np.ndarray, captions: Sequence[str]) -> None:
+def show_pictures(pictures: np.ndarray, captions: Sequence[str], width: int = WIDTH) -> None:
     """uint8 pictures, grey or RGB, in rows that wrap. Captions stay text, and keep their lines."""
     with st.container(horizontal=True):
         for picture, caption in zip(pictures, captions, strict=True):
             lines = "  \n".join(map(plain, caption.splitlines()))
-            st.image(picture, lines, width=WIDTH, output_format="PNG")
+            st.image(picture, lines, width=width, output_format="PNG")

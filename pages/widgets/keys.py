@@ -33,6 +33,7 @@ KEPT_KEYS = "kept_keys"
 ON_SHOW = "runs_on_show"
 WATCH = "watch"
 WATCH_REFIT = "watch_refit"
+WATCH_OCCLUSION = "watch_occlusion"
 METRIC = "metric"
 
 # Compare
@@ -72,6 +73,7 @@ PREVALENCE = "prevalence"
 PREDICTIVE_CURVES = "predictive_curves"
 TARGET = "target"
 THREE_D = "three_d"
+LOOKED_AT = "case"
 MISTAKES = "mistakes"
 MISTAKES_PAGE = "mistakes_page"
 
