@@ -16,7 +16,7 @@ runs = {
     name: []
     for name in ("features", "growth", "grid", "page", "classroom", "images", "networks", "tables", "uploads")
 }
-runs["sharing"] = []
+runs |= {"sharing": [], "frozen": []}
 if args.data:
     runs["gains"] = [args.data / "tables"]
     runs["copies"] = [args.data / "cbis-masses", args.data / "ddsm-lowres"]

@@ -28,7 +28,9 @@ from .engine.tasks import Look
 from .errors import InputError
 from .memory import MEMORY, remembered
 from .methods.adopting import read_methods
-from .methods.own import Own, own_among
+from .methods.backbones import named_backbones
+from .methods.own import own_among
+from .methods.spec import Carrier
 from .storage import cache_folder, clear_staging
 
 AUTO_SECONDS = 20  # longer work waits to be asked for
@@ -55,7 +57,7 @@ class Workspace:
     def __init__(self, jobs: int | None = None, scheduler: str | None = None) -> None:
         self._place = cache_folder(), jobs, scheduler
         self._manager: JobManager | None = None
-        self._own: list[Own] | None = None
+        self._own: list[Carrier] | None = None
         self._lock = threading.Lock()
         self._opened: dict[str, set[str]] = {}  # the digests of what was made from each upload
         self._planner = ThreadPoolExecutor(1, "mammobench prefetch")
@@ -75,12 +77,13 @@ class Workspace:
             return self._manager
 
     @property
-    def own_methods(self) -> list[Own]:
-        """Those of the operator's methods file, which is run once. No visitor can name a file."""
+    def own_methods(self) -> list[Carrier]:
+        """The operator's methods file, which is run once, and backbones. No visitor can name either."""
         with self._lock:
             if self._own is None:
                 file = os.environ.get("MAMMOBENCH_METHODS")
-                self._own = own_among(chain(*read_methods(file).values())) if file else []
+                own = own_among(chain(*read_methods(file).values())) if file else []
+                self._own = [*own, *named_backbones(os.environ.get("MAMMOBENCH_BACKBONE"))]
             return self._own
 
     @property

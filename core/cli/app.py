@@ -7,6 +7,7 @@ from argparse import Namespace
 from typing import NoReturn
 
 from mammobench.core.methods.adopting import read_methods
+from mammobench.core.methods.backbones import named_backbones
 from mammobench.core.storage import PACKAGE
 
 
@@ -21,6 +22,8 @@ def serve(args: Namespace) -> NoReturn:
     if args.methods:
         read_methods(args.methods)  # so that a fault shows here, and not to a visitor
         os.environ["MAMMOBENCH_METHODS"] = args.methods
+    if named_backbones(args.backbone):
+        os.environ["MAMMOBENCH_BACKBONE"] = args.backbone
     if args.scheduler:
         os.environ["MAMMOBENCH_SCHEDULER"] = args.scheduler
     if os.name == "nt":  # where exec would hand the console back while the server runs

@@ -114,6 +114,11 @@ def _methods_argument(into: Any) -> None:
         metavar="FILE.py",
         help="your own estimators: a Python file that defines the dicts classifiers and reducers",
     )
+    into.add_argument(
+        "--backbone",
+        metavar="A,B",
+        help="pretrained image models to use as frozen reducers: names on Hugging Face, or folders",
+    )
 
 
 def _jobs_argument(into: Any) -> None:

@@ -40,6 +40,7 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.adopting import read_methods
+from mammobench.core.methods.backbones import joined, named_backbones
 from mammobench.core.methods.own import own_among
 from mammobench.core.report.latex import to_latex
 from mammobench.core.report.table import as_text, cells
@@ -135,6 +136,7 @@ def _experiment(args: Namespace) -> Experiment:
         dataset = load(args.dataset, from_flags(Reading, args), progress)
         if args.external is not None:
             dataset = with_second(dataset, args.external, progress, from_flags(SecondReading, args))
+    settings = settings.but(reducers=joined(settings.reducers, named_backbones(args.backbone)))
     if args.methods:
         settings = with_methods(settings, read_methods(args.methods), dataset.kind)
     if args.predictions is not None:

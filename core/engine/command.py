@@ -4,6 +4,7 @@ import shlex
 from pathlib import PurePath
 
 from mammobench.core.data.dataset import Cohort
+from mammobench.core.methods.backbones import backbones_among
 from mammobench.core.methods.own import methods_file
 
 from .settings import OPTIONS, Settings
@@ -28,4 +29,6 @@ def command_for(cohort: Cohort, settings: Settings) -> str:
         )
     if file := methods_file(settings.methods):
         words += ["--methods", file]
+    if backbones := backbones_among(settings.methods):
+        words += ["--backbone", ",".join(each.facts.source for each in backbones)]
     return shlex.join(words + settings.arguments())

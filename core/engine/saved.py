@@ -20,6 +20,7 @@ from mammobench.core.data.dataset import UNKNOWN, Cohort, Second
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.backbones import backbones_from, described_backbones
 from mammobench.core.methods.own import described, from_description
 from mammobench.core.methods.spec import Choice
 from mammobench.core.storage import SHIPPED_COMPARISONS, Area
@@ -110,6 +111,7 @@ def to_bytes(results: Results) -> bytes:
         "cohort": _cohort_facts(cohort),
         "settings": results.settings.keywords(),
         "own": described(results.settings.methods),
+        "backbones": described_backbones(results.settings.methods),
         "origin": origin_of(results),
         "protocols": [asdict(protocol) for protocol in protocols],
         "outcomes": outcomes,
@@ -202,7 +204,8 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
         protocol: tuple(Split(part["train"], part["test"]) for part in parts[f"splits{number}"])
         for number, protocol in enumerate(protocols)
     }
-    own, outcomes = from_description(manifest.get("own", {})), []
+    own = from_description(manifest.get("own", {})) | backbones_from(manifest.get("backbones", []))
+    outcomes = []
     for number, row in enumerate(manifest["outcomes"]):
         reducer, classifier = (
             _choice(*row["reducer"], own),

@@ -10,6 +10,7 @@ from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.backbones import backbones_among
 from mammobench.core.methods.own import Own, own_among
 from mammobench.core.methods.spec import SPREAD, Choice
 from mammobench.core.words import listed, plural, spell
@@ -109,6 +110,11 @@ def _models(cohort: Cohort, ran: list[Combination]) -> list[str]:
         inputs = "pixels" if cohort.kind == "images" else "features"
         how = "used as they were, or reduced" if len(reducers) < len(entries) else "reduced"
         sentences.insert(0, f"The {inputs} were {how} by {listed(reducers, 'or')}.")
+    sentences += [
+        f"“{each.entry.label}” was the pretrained network {each.facts.source} (digest of its weights "
+        f"{each.facts.digest[:12]}), pooled in three rings at up to four depths and not trained further."
+        for each in backbones_among(entry.name for entry in entries)
+    ]
     return [*sentences, *_own(ran)]
 
 

@@ -14,8 +14,7 @@ from mammobench.core.engine.sliders import FOLDS, TEST_SHARES, feature_counts
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.own import own_among
-from mammobench.core.methods.spec import USUAL_COUNT, Reducer
+from mammobench.core.methods.spec import USUAL_COUNT, Carrier, Reducer
 from mammobench.core.workspace import workspace
 
 from . import address, given, keys
@@ -77,7 +76,7 @@ def choose_methods(dataset: Dataset, few: tuple[Collection[str], Collection[str]
         for name in (*catalogue.REDUCERS, *catalogue.CLASSIFIERS)
         if kind in catalogue.method(name).inputs
     ]
-    own = workspace().own_methods
+    own = [name for name in workspace().own_methods if kind in name.entry.inputs]
     more = [*(name for name in offered if catalogue.method(name).tucked_away), *own]
     reducers, classifiers = _by_role([name for name in offered if name not in more]).values()
     more_first = _picked(prefix + keys.MORE_METHODS, more) if few else list[str](own)
@@ -101,7 +100,11 @@ def choose_methods(dataset: Dataset, few: tuple[Collection[str], Collection[str]
 
 def _by_role(names: Collection[str]) -> Keywords:
     """In the catalogue's order, and then the operator's own."""
-    every = (*catalogue.REDUCERS, *catalogue.CLASSIFIERS, *own_among(names))
+    every = (
+        *catalogue.REDUCERS,
+        *catalogue.CLASSIFIERS,
+        *(name for name in names if isinstance(name, Carrier)),
+    )
     entries = [catalogue.method(name) for name in every if name in names]
     return {
         "reducers": [each.name for each in entries if isinstance(each, Reducer)],

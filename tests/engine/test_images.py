@@ -10,9 +10,12 @@ from mammobench.core.analysis.compare.leaderboard import leaderboard
 from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.engine import saved
 from mammobench.core.methods import catalogue
+from mammobench.core.methods.backbones import named_backbones
 from mammobench.core.methods.deep.frozen import FrozenFeatures
 from mammobench.core.methods.estimators.texture import TextureFeatures
+from mammobench.core.report.document import to_html
 from tests.methods.deep.conftest import _offline_with_tiny_weights, tiny_hub_cache  # noqa: F401
+from tests.methods.deep.test_frozen import MODELS
 
 SMALL = {
     "ssae": {"hidden_1": 8, "hidden_2": 4, "pretrain_epochs": 1, "epochs": 2},
@@ -108,3 +111,16 @@ def test_labels_shuffled_among_patients_give_chance(run):
 
     assert aucs(["pca", "stda"]) == pytest.approx([0.5, 0.5], abs=0.17)
     assert aucs(["pca"], groups=False)[0] > 0.7
+
+
+def test_a_users_backbone_is_named_in_a_saved_file_and_its_report_without_its_place(run, tmp_path):
+    MODELS["vit"][0]().save_pretrained(tmp_path / "my-vit")
+    content = saved.to_bytes(run(named_backbones(tmp_path / "my-vit"), ["logistic"]))
+    (tmp_path / "saved").write_bytes(content)
+    results = saved.read(tmp_path / "saved")
+    row = leaderboard(results).set_index("reducer").loc["frozen-my-vit"]
+    assert (row.status, row.method) == ("ok", "Frozen my-vit + Logistic regression")
+    assert "logistic.C=0.06" in row.params
+    assert "--backbone my-vit" in results.origin["command"]
+    assert results.settings.reducers[0].facts.location == ""
+    assert "was the pretrained network my-vit" in to_html(results)

@@ -1,6 +1,7 @@
 import json
 import shutil
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,11 +11,14 @@ from mammobench.core import api
 from mammobench.core.data import registry
 from mammobench.core.data.rois import sets
 from mammobench.core.errors import InputError
+from mammobench.core.mammography.cases import Case, Film, Finding
 from mammobench.core.mammography.collection import collection_names, open_collection
 from mammobench.core.mammography.digitisers import DBA, HOWTEK_960, LUMISYS
 from mammobench.core.mammography.ingest import importing
-from mammobench.core.mammography.ingest.cutting import Cutting
+from mammobench.core.mammography.ingest.cutting import Cutting, Window
 from mammobench.core.mammography.ingest.importing import import_collection
+from mammobench.core.mammography.ingest.pieces import Piece
+from mammobench.core.mammography.ingest.roi_set import roi_rows
 from mammobench.core.mammography.ingest.stored import MANIFEST
 from tests.mammography.examples import SHAPE, lesion_in, write_case, write_ddsm
 
@@ -193,3 +197,31 @@ def test_a_newer_or_damaged_collection_says_what_to_do(ddsm, change, advice):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(InputError, match=advice):
         open_collection("ddsm")
+
+
+def test_a_breasts_views_share_a_lesion_only_where_their_findings_agree():
+    def film(side, view, *pathologies):
+        findings = [
+            Finding(number=n, kinds=("mass",), pathology=each) for n, each in enumerate(pathologies, 1)
+        ]
+        where = {"side": side, "view": view, "shape": SHAPE, "microns": 50, "bits": 8}
+        return Film(name=side + view, **where, findings=tuple(findings))
+
+    films = [
+        film("left", "CC", "malignant", "benign"),
+        film("left", "MLO", "malignant", "malignant"),
+        film("right", "CC"),
+        film("right", "MLO"),
+    ]
+    pieces = {
+        each.name: Piece(
+            "", [Window(0, 0, 10, 1, number) for number in ((1, 2) if each.findings else [None])], []
+        )
+        for each in films
+    }
+    rows = list(
+        roi_rows(SimpleNamespace(pieces=pieces), [Case(name="c", patient="A", volume="", films=films)])
+    )
+    assert [row["breast"] for row in rows] == ["A_LEFT"] * 4 + ["A_RIGHT"] * 2
+    lesions = ["A_LEFT_1", "A_LEFT_2", "A_LEFT_1", "A_LEFT_3", "A_RIGHT_1", "A_RIGHT_2"]
+    assert [row["lesion"] for row in rows] == lesions

@@ -81,6 +81,11 @@ class FrozenFeatures(TransformerMixin, BaseEstimator):
         self.hardware_ = describe_hardware(self.device, precision_of(self.device))
         return self
 
+    def sizes(self) -> tuple[int, int]:
+        """How many features it gives, and how many weights its network has."""
+        features = self.fit_transform(np.zeros((1, self.input_size, self.input_size)))
+        return features.shape[1], sum(weights.numel() for weights in self.network_.parameters())
+
     def transform(self, X: np.ndarray) -> np.ndarray:
         with explaining_out_of_memory(self.device):
             return evaluate(
