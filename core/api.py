@@ -16,6 +16,8 @@ from .analysis.compare.pairs import named_rows, pair_of
 from .analysis.compare.second_file import require_outcomes
 from .analysis.compare.subgroups import grouping, subgroup_table
 from .analysis.compare.tuning import tuning_table
+from .analysis.inspect.equation import Equation, fitted_equation
+from .analysis.inspect.importance import importances
 from .data import registry
 from .data.dataset import Cohort, Dataset
 from .data.predictions import with_predictions
@@ -24,7 +26,7 @@ from .data.second_file import findings_of, with_second
 from .engine import saved
 from .engine.results import Results
 from .engine.settings import Settings
-from .errors import DataWarning, InputError
+from .errors import DataWarning, InputError, unknown_name
 from .methods.adopting import ROLES, names_of
 from .options import Options
 from .report.document import to_html
@@ -39,11 +41,14 @@ __all__ = [
     "Results",
     "compare",
     "curves",
+    "equation",
     "fold_table",
     "head_to_head",
+    "importance",
     "latex",
     "leaderboard",
     "load",
+    "odds_ratios",
     "open_saved",
     "report",
     "run",
@@ -204,10 +209,57 @@ def subgroups(results: Results, by: str) -> pd.DataFrame:
     return subgroup_table(results, table, grouping(results.cohort, by)).reset_index(drop=True)
 
 
-def report(results: Results, path: str | Path, *, metric: str | None = None, by: str | None = None) -> None:
-    """Writes one HTML file with the table, the figures, the data checks and a methods section."""
+def importance(
+    results: Results, method: str | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> pd.DataFrame:
+    """How far the held-out AUC falls when each column is shuffled, for every method or the one named.
+
+    It fits every split again, the first time. `method` is a leaderboard's `method` or `classifier`.
+    """
+    return importances(results, _rows_named(results, method), workspace(jobs, scheduler).finish)
+
+
+def equation(
+    results: Results, method: str | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> Equation:
+    """The best logistic model, or the one named, fitted on all the cases. Print it, or read its `terms`."""
+    return fitted_equation(results, _rows_named(results, method), workspace(jobs, scheduler).finish)
+
+
+def odds_ratios(
+    results: Results, method: str | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> pd.DataFrame:
+    """The terms of `equation`, in the columns' own units. They are penalised, and fitted on all the cases."""
+    found = equation(results, method, jobs=jobs, scheduler=scheduler)
+    return found.terms.assign(method=found.method, positive=found.positive, note=found.about)
+
+
+def _rows_named(results: Results, method: str | None) -> pd.DataFrame:
+    rows = _leaderboard.finished_rows(_leaderboard.leaderboard(results, ties=False, measures=()))
+    if method is None:
+        return rows
+    if not (is_meant := (rows["method"] == method) | (rows["classifier"] == method)).any():
+        raise unknown_name("method", method, list(rows["method"]))
+    return rows[is_meant]
+
+
+def report(
+    results: Results,
+    path: str | Path,
+    *,
+    metric: str | None = None,
+    by: str | None = None,
+    importance: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> None:
+    """Writes one HTML file with the results, the cases, the data checks and a methods section.
+
+    It has the best method's importance if that is quick, or with `importance=True`.
+    """
     split_by = grouping(results.cohort, by) if by else None
-    _write(results, path, to_html(results, metric, split_by).encode())
+    finish = workspace(jobs, scheduler).finish
+    _write(results, path, to_html(results, metric, split_by, None, finish, importance).encode())
 
 
 def latex(results: Results, metric: str | None = None) -> str:

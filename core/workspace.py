@@ -104,7 +104,10 @@ class Workspace:
 
     def run(self, dataset: Dataset, settings: Settings) -> Results:
         """Waits for every result."""
-        job = self.manager.submit(self.manager.plan(Experiment(dataset, settings), MAX_FITS))
+        return self.finish(self.manager.plan(Experiment(dataset, settings), MAX_FITS))
+
+    def finish(self, plan: Plan, visitor: str | None = None) -> Results:
+        job = self.manager.submit(plan, "deliberate", visitor)
         try:
             return self.manager.results(job)
         finally:

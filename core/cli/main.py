@@ -229,6 +229,12 @@ def _run_arguments(run: Parser) -> None:
     output.add_argument(
         "--fold-table", type=Path, metavar="FILE", help="which cases each split trains on and tests"
     )
+    output.add_argument(
+        "--importance",
+        type=Path,
+        metavar="FILE",
+        help="how far each method's AUC falls when a column is shuffled",
+    )
     output.add_argument("--save", type=Path, metavar="FILE", help="a comparison that opens without the data")
     output.add_argument("--report", type=Path, metavar="FILE", help="one HTML file, with figures and methods")
     output.add_argument("--latex", type=Path, metavar="FILE", help="the leaderboard as a LaTeX table")

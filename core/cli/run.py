@@ -3,6 +3,7 @@
 import textwrap
 from argparse import Namespace
 from collections.abc import Collection, Iterable
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +23,8 @@ from mammobench.core.analysis.compare.second_file import overlap, require_outcom
 from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
 from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tuning_table
 from mammobench.core.analysis.compare.verdict import PROMISE, verdict
+from mammobench.core.analysis.inspect.importance import check_importance, importances
+from mammobench.core.analysis.inspect.refits import Finish
 from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.predictions import with_predictions
@@ -53,7 +56,7 @@ from .progress import bar, follow
 
 SHOWN_ROWS = 20
 WORKER_START_SECONDS = 2
-OUTPUTS = ("csv", "splits", "scores", "fold_table", "save", "report", "latex", "subgroups")
+OUTPUTS = ("csv", "splits", "scores", "fold_table", "save", "latex", "subgroups", "importance", "report")
 
 
 def run(args: Namespace) -> int:
@@ -71,18 +74,24 @@ def run(args: Namespace) -> int:
     with Workspace(args.jobs, args.scheduler) as workspace:
         manager = workspace.manager
         plan = manager.plan(experiment)
-        if not (args.jobs or args.scheduler) and _is_small(manager, plan):
+        if not (args.jobs or args.scheduler or args.importance) and _is_small(manager, plan):
             manager.pool = ThisProcess()
         job = manager.submit(plan)
         follow(manager, [job], plan.experiment.dataset.name)
         results = manager.results(job)
-    metric = ranked_by(results)
-    table = leaderboard(results, metric, measures=())
-    for name, path in outputs.items():
-        write_file(path, _content(name, results, table, metric, by))
+        metric = ranked_by(results)
+        table = leaderboard(results, metric, measures=())
+        for name, path in outputs.items():
+            write_file(path, _content(name, results, table, by, partial(_finish, manager), outputs))
     _print(results, table, metric, by)
     print(_work_done(job))
     return int(not table["status"].isin(["ok", "skipped"]).all())
+
+
+def _finish(manager: JobManager, plan: Plan) -> Results:
+    job = manager.submit(plan)
+    follow(manager, [job], "Looking into the models")
+    return manager.results(job)
 
 
 def _is_small(manager: JobManager, plan: Plan) -> bool:
@@ -102,14 +111,22 @@ def _checked_request(dataset: Dataset, outputs: Collection[str], by: str | None)
             f"No outcomes were found in {dataset.files[-1].label}, so its cases can be scored but not "
             "judged. Add --scores FILE, or give it outcomes as in the first file."
         )
+    if "importance" in outputs:
+        check_importance(dataset)
     if "subgroups" in outputs and not by:
         raise InputError("--subgroups needs a column to split by. Add --by COL.")
     return grouping(dataset, by) if by else None
 
 
 def _content(
-    name: str, results: Results, table: pd.DataFrame, metric: str, by: Grouping | None
+    name: str,
+    results: Results,
+    table: pd.DataFrame,
+    by: Grouping | None,
+    finish: Finish,
+    outputs: Collection[str],
 ) -> bytes | Iterable[bytes]:
+    metric = ranked_by(results)
     match name:
         case "splits":
             return to_csv(split_table(results))
@@ -123,10 +140,12 @@ def _content(
             return saved.to_bytes(results)
         case "latex":
             return to_latex(results, table, metric).encode()
+        case "importance":
+            return to_csv(importances(results, table, finish))
         case "report":
             from mammobench.core.report.document import to_html
 
-            return to_html(results, metric, by).encode()
+            return to_html(results, metric, by, None, finish, "importance" in outputs).encode()
     return to_csv(leaderboard(results, metric))
 
 

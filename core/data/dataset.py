@@ -184,6 +184,8 @@ class Dataset(Cohort):
     attributes: Mapping[str, np.ndarray] = field(default_factory=dict)
     decimal_comma: bool = False  # whether a user's table writes 12,5, as she may then type it
     left_out: Mapping[str, str] = field(default_factory=dict)  # why, by heading; for reports, so no cell
+    # For each file, how many of its rows or images are no cases, by reason. Empty where that is not known.
+    excluded: tuple[Mapping[str, int], ...] = ()
     headings: tuple[str, ...] = ()  # of every column of a user's table, in the file's order
     reference: str = ""  # the score in use today, as COL[:CUT], for a request that names none
     predictions: Predictions | None = None

@@ -1,6 +1,7 @@
 """A request on a dataset, with its defaults filled in and checked before anything is fitted."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import chain
 
@@ -14,7 +15,7 @@ from mammobench.core.options import Value
 from . import named_columns
 from .given_splits import given_splits
 from .settings import DEFAULT_FOLDS, MAX_SPLITS, Settings
-from .splits import INNER_FOLDS, Protocol
+from .splits import INNER_FOLDS, Protocol, Split
 from .stored_splits import inner_splits_of, splits_of, usable_cases
 
 COUNT = "features"  # the feature count's name among the parameters
@@ -48,15 +49,31 @@ class Experiment:
         self._check_size(max_fits, max_indices)
         drawing = settings.seed, settings.groups, settings.missing
         self.splits = {each: splits_of(dataset, each, *drawing) for each in self.protocols}
-        self.inner_splits = {
-            each: inner_splits_of(dataset, each, *drawing) if settings.is_nested else ()
-            for each in self.protocols
-        }
+        self.inner_splits = self._inner_splits()
         self._training_cases = {
             each: min(len(split.train) for split in chain(self.splits[each], *self.inner_splits[each]))
             for each in self.protocols
         }
         self._check_features()
+
+    def _inner_splits(self) -> dict[Protocol, tuple[tuple[Split, ...], ...]]:
+        settings = self.settings
+        return {
+            each: inner_splits_of(self.dataset, each, settings.seed, settings.groups, splits)
+            if settings.is_nested
+            else ()
+            for each, splits in self.splits.items()
+        }
+
+    def on_all_cases(self) -> "Experiment":
+        """With one split, that trains on every case there is to train on. Its test scores mean nothing."""
+        whole, usable = copy(self), usable_cases(self.dataset, self.settings.missing)
+        whole.splits = {
+            each: splits if each.is_given else (Split(usable, usable[:1]),)
+            for each, splits in self.splits.items()
+        }
+        whole.inner_splits = whole._inner_splits()
+        return whole
 
     @property
     def fewest_training_cases(self) -> int:

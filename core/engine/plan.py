@@ -36,7 +36,8 @@ class Plan:
         self._hardware = cache(lambda: hardware(experiment.settings.device))
         self._stages: dict[tuple[object, ...], list[Stage]] = {}
         self.given = given_rows(experiment.dataset, experiment.settings, experiment.splits)
-        self._hold({space.row: self._row(space) for space in spaces(experiment, max_fits)})
+        self._spaces = {space.row: space for space in spaces(experiment, max_fits)}
+        self._hold({each: self._row(space) for each, space in self._spaces.items()})
 
     def _hold(self, rows: Mapping[Combination, Row | str]) -> None:
         self.rows = dict(rows)
@@ -65,6 +66,12 @@ class Plan:
                 for each, row in rows.items()
             }
         )
+
+    def on_all_cases(self, combination: Combination) -> "Plan":
+        """One row's final model, whose parameters, calibration and threshold are chosen as in any split."""
+        whole = copy(self)
+        whole.experiment, whole._stages = self.experiment.on_all_cases(), {}
+        return whole._with({combination: whole._row(self._spaces[combination])})
 
     def _with(self, rows: Mapping[Combination, Row | str]) -> "Plan":
         part = copy(self)

@@ -57,12 +57,11 @@ def _stored(
 
 
 def inner_splits_of(
-    dataset: Dataset, protocol: Protocol, seed: int, groups: bool, missing: str
+    dataset: Dataset, protocol: Protocol, seed: int, groups: bool, outer: tuple[Split, ...]
 ) -> tuple[tuple[Split, ...], ...]:
     """For each split, the folds of its training part. The bootstrap's copies of a case share its patient."""
     # With a second file or a given split, `groups` is only about the patients on both sides of it.
     patients = dataset.patients if groups or protocol.by or protocol.is_given else np.arange(len(dataset))
-    outer = splits_of(dataset, protocol, seed, groups, missing)
     return tuple(_inner_splits(dataset, split.train, patients, seed) for split in outer)
 
 

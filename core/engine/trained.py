@@ -67,6 +67,17 @@ class Trained:
             features = step.transform(features)
         return features if self.unit.entry.wants_pictures else flatten(features)[:, self.picked]
 
+    @property
+    def used_columns(self) -> list[int]:
+        """Of a table, those that can reach the classifier: all, unless a reducer selects some."""
+        dataset = self.unit.stage.dataset
+        places = range(dataset.features.shape[1])
+        if not self.unit.stage.entry.selects:
+            return list(places)
+        encoded = [place for place in places if place not in dataset.categories]
+        encoded += [place for place, names in dataset.categories.items() for _ in names]
+        return np.unique(np.array(encoded)[self.picked]).tolist()
+
     def scores(self, features: np.ndarray) -> np.ndarray:
         """Before any calibration."""
         return score(self.model, self.inputs(features), self.unit.entry.probabilities)

@@ -150,6 +150,7 @@ class Classifier(Method):
     colour: str | None = None  # one that reads in light and dark; without one, its name picks one
     probabilities: bool = True  # False: its scores are margins, and 0 is the threshold
     makes_calls: bool = False  # its own `predict` flags the cases, whatever their scores
+    logistic: bool = False  # `coef_` and `intercept_` give the log-odds, and are fitted under a penalty
     ranks_features: bool = False  # has `coef_` or `feature_importances_`, so RFE can rank with it
     fewest_cases: str | None = None  # a parameter that the training cases must not be fewer than
     sharing: Sharing | None = None

@@ -32,6 +32,15 @@ def bars(table: pd.DataFrame, column: str, title: str, signed: bool = False, **x
     )
 
 
+def importance_bars(table: pd.DataFrame) -> go.Figure:
+    """Of one method's `importance_table`, with a line from the least fall to the greatest."""
+    figure, shown = bars(table, "importance", "Fall in AUC when shuffled"), table.head(MOST_BARS)
+    above, below = shown["greatest"] - shown["importance"], shown["importance"] - shown["least"]
+    spread = {"array": above.tolist(), "arrayminus": below.tolist(), "color": theme.GREY, "width": 4}
+    figure.update_traces(error_x=spread, hovertemplate="%{x:.3f}<extra></extra>")
+    return figure
+
+
 def scree(table: pd.DataFrame) -> go.Figure:
     table = table.head(max(30, 2 * table["kept"].sum()))
     x, colours = table["component"].to_numpy(), np.where(table["kept"], theme.ACCENT, theme.GREY).tolist()

@@ -4,12 +4,20 @@ import shlex
 from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePath
+from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from mammobench.core.analysis.compare.headline import Headline, conditions, describe, predictors
+from mammobench.core.analysis.compare.headline import (
+    Headline,
+    case_noun,
+    conditions,
+    describe,
+    p_in_words,
+    predictors,
+)
 from mammobench.core.analysis.compare.leaderboard import (
     BASELINE,
     finished_rows,
@@ -18,6 +26,7 @@ from mammobench.core.analysis.compare.leaderboard import (
     remarks,
 )
 from mammobench.core.analysis.compare.narrow import cases_used
+from mammobench.core.analysis.compare.reference import against_reference, reference_headline
 from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
 from mammobench.core.analysis.compare.subgroups import (
     ALL,
@@ -26,8 +35,9 @@ from mammobench.core.analysis.compare.subgroups import (
     subgroup_headline,
     subgroup_table,
 )
-from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tuning_table
+from mammobench.core.analysis.compare.tuning import printed, signed, tuning_headline, tuning_table
 from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
+from mammobench.core.analysis.inspect.refits import Finish
 from mammobench.core.analysis.stats.calibration import CALIBRATION
 from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.engine.results import Results
@@ -37,9 +47,12 @@ from mammobench.core.plots.comparison import CAPTION, forest
 from mammobench.core.words import plural
 
 from . import about_data
+from .author import to_add
+from .cases import participants
 from .figures import Exhibit, clinical_figures, leading, ranking_figures
 from .methods import paragraphs
-from .table import PrintedRow, caption, cells, headings, ranked_rows
+from .table import Plain, PrintedRow, caption, cells, headings, ranked_rows
+from .why import why
 
 CLINICAL = ("ap", "brier", *CALIBRATION)
 
@@ -55,10 +68,9 @@ class Subgroups:
 
 
 @dataclass(frozen=True)
-class Tuning:
+class Finding:
     said: Headline
-    metric: str  # in words
-    table: pd.DataFrame
+    table: Plain
 
 
 @dataclass(frozen=True)
@@ -74,35 +86,61 @@ class Section:
     clinical_figures: list[Exhibit]
     clinical_rows: list[PrintedRow]
     subgroups: Subgroups | None
-    tuning: Tuning | None
+    tuning: Finding | None
+    reference: Finding | None
 
 
 def to_html(
-    results: Results, metric: str | None = None, by: Grouping | None = None, of: int | None = None
+    results: Results,
+    metric: str | None = None,
+    by: Grouping | None = None,
+    of: int | None = None,
+    finish: Finish | None = None,
+    importance: bool = False,
 ) -> str:
-    """With `by`, it also shows a method in each subgroup: the best, or that at place `of` in the results."""
+    """With `by`, it also shows a method in each subgroup: the best, or that at place `of` in the results.
+
+    With `finish`, which fits, it has odds ratios, and importance if that is quick or is asked for.
+    """
+    return _template().render(contents(results, metric, by, of, finish, importance), plotly=get_plotlyjs())
+
+
+def contents(
+    results: Results,
+    metric: str | None,
+    by: Grouping | None,
+    of: int | None,
+    finish: Finish | None,
+    importance: bool,
+) -> dict[str, Any]:
+    """All that dataset.html prints."""
     require_outcomes(results.cohort, "A report")
     metric, origin, cohort = ranked_by(results, metric), origin_of(results), results.cohort
     table = leaderboard(results, metric, measures=CLINICAL)
     # In a tuned run, another metric would choose other parameters.
     options = ["--metric", metric] * (metric != ranked_by(results) and not results.settings.tune)
     options += [f"--by={by.spelled}"] if by else []
-    return _template().render(
-        cohort=cohort,
-        context=" · ".join([describe(cases_used(results)), *conditions(results)]),
-        sections=[_section(results, table, protocol, metric, by, of) for protocol in results.splits],
-        ranked_headings=headings(shown_with(metric)),
-        clinical_headings=headings(CLINICAL),
-        unfinished=(table["status"] == "pending").any(),
-        checks=about_data.checks(cohort),
-        overlap=overlap(results),
-        predictors=predictors(results, about_data.MOST_COLUMNS),
-        reading=about_data.reading(cohort),
-        methods=paragraphs(results, metric, origin),
-        origin=origin,
-        command=f"{origin['command']} {shlex.join(options)}".strip(),
-        plotly=get_plotlyjs(),
-    )
+    first = table[table["protocol"] == next(iter(results.splits)).label]
+    shuffled, formula = why(results, first, finish, importance)
+    return {
+        "cohort": cohort,
+        "context": " · ".join([describe(cases_used(results)), *conditions(results)]),
+        "sections": [_section(results, table, protocol, metric, by, of) for protocol in results.splits],
+        "ranked_headings": headings(shown_with(metric)),
+        "clinical_headings": headings(CLINICAL),
+        "unfinished": (table["status"] == "pending").any(),
+        "importance": shuffled,
+        "formula": formula,
+        "participants": participants(results),
+        "to_add": to_add(results),
+        "checks": about_data.checks(cohort),
+        "overlap": overlap(results),
+        "predictors": predictors(results, about_data.MOST_COLUMNS),
+        "reading": about_data.reading(cohort),
+        "methods": paragraphs(results, metric, origin, shuffled.method if shuffled else ""),
+        "origin": origin,
+        "command": f"{origin['command']} {shlex.join(options)}".strip(),
+    }
 
 
 @cache
@@ -134,13 +172,45 @@ def _section(
         _probabilities(table),
         _subgroups(results, split_up, metric, by) if by and results.finished(protocol) else None,
         _tuning(results, table),
+        _reference(results, table, protocol, metric),
     )
 
 
-def _tuning(results: Results, table: pd.DataFrame) -> Tuning | None:
+def _tuning(results: Results, table: pd.DataFrame) -> Finding | None:
     if (rows := tuning_table(results, table.index)).empty:
         return None
-    return Tuning(tuning_headline(rows), METRICS[rows["metric"].iloc[0]].label, printed(rows))
+    words = (
+        f"{METRICS[rows['metric'].iloc[0]].label} with each method's default values and with those chosen on "
+        "inner folds, on the same test cases. Each choice has the number of splits that made it. One on an "
+        "edge is the smallest or the largest value that was tried."
+    )
+    return Finding(tuning_headline(rows), Plain(words, printed(rows)))
+
+
+def _reference(results: Results, table: pd.DataFrame, protocol: Protocol, metric: str) -> Finding | None:
+    found = against_reference(results, table, protocol, metric)
+    if not found or not found.contests or found.is_reversed:
+        return None
+    lines, names = [], list(dict.fromkeys([*found.contests, *shown_with(metric)]))
+    for name, heading in zip(names, headings(names), strict=True):
+        both = [cells(row, [name])[0].text for row in found.values.to_dict("records")]
+        test = ["", ""]
+        if contest := found.contests.get(name):
+            gap, low, high = (signed(each, name) for each in (contest.difference, contest.low, contest.high))
+            test = [
+                f"{gap} ({low} to {high})",
+                p_in_words(contest.p_value).removeprefix("p ").removeprefix("= "),
+            ]
+        lines.append([heading, *both, *test])
+    cases = plural(found.cases, case_noun(results.cohort))
+    words = (
+        f"The best method and the reference on the {cases} that have both, with 95% intervals in brackets."
+    )
+    words += f" The differences allow for picking the best of {found.rivals}." * (found.rivals > 1)
+    answer = found.method + reference_headline(found, results).answer.removeprefix("It")
+    lead = f"The reference is missing for {found.missing:,} of those tested." * bool(found.missing)
+    columns = ["Measure", found.method, found.reference, "Difference", "p"]
+    return Finding(Headline(answer, lead), Plain(words, pd.DataFrame(lines, columns=columns)))
 
 
 def _subgroups(results: Results, table: pd.DataFrame, metric: str, by: Grouping) -> Subgroups:

@@ -1,5 +1,8 @@
 """The leaderboard as LaTeX tables in the booktabs style, one for each protocol."""
 
+import re
+from unicodedata import normalize
+
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import predictors
@@ -12,17 +15,34 @@ from mammobench.core.words import plural
 from .table import Cell, PrintedRow, caption, headings, ranked_rows
 
 PAGE_ROWS = 24  # a float cannot break, so a longer table is a longtable
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau "
+    "upsilon varphi chi psi omega"
+)
+_GREEK_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "#$%&_{}"}
     | {mark: f"{{{mark}}}" for mark in "[]*"}  # after \\, these would be its arguments
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
-    | {"–": "--", "“": "``", "”": "''", "≤": r"$\le$", "≥": r"$\ge$"}
+    | {"–": "--", "“": "``", "”": "''", "`": r"\textasciigrave{}", "−": "$-$"}
+    # pdfLaTeX stops at these, and biomarkers' names are full of them.
+    | {
+        mark: f"$\\{name}$"
+        for mark, name in zip("≤≥≈≠∞★", ("le", "ge", "approx", "ne", "infty", "star"), strict=True)
+    }
+    | {mark: f"$\\{name}$" for mark, name in zip("αβγδεζηθικλμνξπρςστυφχψω", _GREEK.split(), strict=True)}
+    | {mark: f"$\\{name}$" for mark, name in zip("ΓΔΘΛΞΠΣΥΦΨΩ", _GREEK_CAPITALS.split(), strict=True)}
+    | dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
 )
+_OPENING_QUOTE = re.compile(r"(?<![^\s(])'(?=[^\s'])")
+_LIGATURE = re.compile(r"([-,'])(?=\1)")
 
 
 def escape(text: str) -> str:
-    return "".join(each if each.isprintable() else " " for each in text).translate(_ESCAPES)
+    printable = "".join(each if each.isprintable() else " " for each in normalize("NFC", text))
+    pieces = _LIGATURE.sub("\\1\n", printable).translate(_ESCAPES)
+    return _OPENING_QUOTE.sub("`", pieces.replace("\n", "{}"))
 
 
 def to_latex(results: Results, table: pd.DataFrame, metric: str) -> str:
@@ -43,7 +63,9 @@ def to_latex(results: Results, table: pd.DataFrame, metric: str) -> str:
 
 
 def _table(rows: list[PrintedRow], names: list[str], words: str) -> str:
-    columns = r"{@{}>{\raggedright\arraybackslash}p{0.2\linewidth}" + "c" * len(names) + "@{}}"
+    # A fifth metric would pass an article's margin, so each interval then goes under its value.
+    column = "c" if len(names) <= 4 else r">{\centering\arraybackslash}p{0.14\linewidth}"
+    columns = r"{@{}>{\raggedright\arraybackslash}p{0.2\linewidth}" + column * len(names) + "@{}}"
     size = r"\footnotesize\setlength{\tabcolsep}{3pt}"
     head = [r"\toprule", " & ".join(["Method", *map(escape, names)]) + r" \\", r"\midrule"]
     body = [_line(rows[0]), r"\midrule", *map(_line, rows[1:]), r"\bottomrule"]
@@ -65,7 +87,5 @@ def _line(row: PrintedRow) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    value, interval = (
-        escape(each.replace("-", "−")).replace("−", "$-$") for each in (cell.value, cell.interval)
-    )
+    value, interval = (escape(each.replace("-", "−")) for each in (cell.value, cell.interval))
     return rf"{value} {{\scriptsize ({interval})}}" if interval else value

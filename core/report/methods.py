@@ -18,7 +18,7 @@ from mammobench.core.words import listed, plural, spell
 from . import choosing, given
 
 
-def paragraphs(results: Results, metric: str, origin: Mapping[str, Any]) -> list[str]:
+def paragraphs(results: Results, metric: str, origin: Mapping[str, Any], importance: str = "") -> list[str]:
     ran = [outcome.combination for outcome in results.finished() if not outcome.elsewhere]
     parts = (
         [*_data(results.cohort), *validation(results)],
@@ -26,9 +26,14 @@ def paragraphs(results: Results, metric: str, origin: Mapping[str, Any]) -> list
         if ran
         else [],
         given.scores(results),
-        [*_statistics(results, metric), *given.reference_test(results), *_software(results, origin)],
+        [
+            *_statistics(results, metric),
+            *given.reference_test(results),
+            importance,
+            *_software(results, origin),
+        ],
     )
-    return [" ".join(sentences) for sentences in parts if sentences]
+    return [" ".join(filter(None, sentences)) for sentences in parts if sentences]
 
 
 def _data(cohort: Cohort) -> list[str]:

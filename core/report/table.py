@@ -13,11 +13,25 @@ from mammobench.core.analysis.stats.metrics import MEASURES, METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
 
+INDENT = "\N{NO-BREAK SPACE}" * 4  # a margin would be lost in pasting
+
+
+@dataclass(frozen=True)
+class Plain:
+    """A table of text, whose first column names the rows."""
+
+    caption: str
+    cells: pd.DataFrame
+
 
 @dataclass(frozen=True)
 class Cell:
     value: str
     interval: str  # empty where there is none
+
+    @property
+    def text(self) -> str:
+        return self.value + f" ({self.interval})" * bool(self.interval)
 
 
 @dataclass(frozen=True)
@@ -53,10 +67,7 @@ def as_text(subgroups: pd.DataFrame, metric: str) -> pd.DataFrame:
         [
             row["cases"],
             row["positives"],
-            *(
-                each.value + f" ({each.interval})" * bool(each.interval)
-                for each in cells(row, shown_with(metric))
-            ),
+            *(each.text for each in cells(row, shown_with(metric))),
         ]
         for row in subgroups.to_dict("records")
     ]

@@ -10,22 +10,26 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
 
 
+def finished_here(plan, folder):
+    """Runs a plan's tasks in this process, which is quicker than starting workers."""
+    store, problems = open_store(folder), {}
+    for units in (plan.units.values(), filter(None, (search.winner(store) for search in plan.later))):
+        for task in make_tasks(units, lambda key: False):
+            problems |= run_task(task, store)
+    return plan.results(store, problems)
+
+
 @pytest.fixture
 def run_here(tmp_path):
-    """Runs an experiment's tasks in this process, which is quicker than starting workers."""
-
     def run(dataset, folder="store", **settings):
-        plan, store, problems = (
-            Plan(Experiment(dataset, Settings.of(**settings))),
-            open_store(tmp_path / folder),
-            {},
-        )
-        for units in (plan.units.values(), filter(None, (search.winner(store) for search in plan.later))):
-            for task in make_tasks(units, lambda key: False):
-                problems |= run_task(task, store)
-        return plan.results(store, problems)
+        return finished_here(Plan(Experiment(dataset, Settings.of(**settings))), tmp_path / folder)
 
     return run
+
+
+@pytest.fixture
+def finish(tmp_path):
+    return lambda plan: finished_here(plan, tmp_path / "store")
 
 
 @pytest.fixture

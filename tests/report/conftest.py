@@ -1,1 +1,1 @@
-from tests.engine.conftest import run_here  # noqa: F401
+from tests.engine.conftest import finish, run_here  # noqa: F401

@@ -46,20 +46,23 @@ def narrowed(results: Results, protocol: Protocol, methods: Collection[str]) -> 
     return replace(part, settings=settings, origin=origin)
 
 
-def cases_used(results: Results) -> Cohort:
-    """The cohort, less the cases that no split holds: for their gaps, or for being in both files.
-
-    It is only for counting.
-    """
+def places_used(results: Results) -> np.ndarray:
+    """Of the cases, less those that no split holds: for their gaps, or for being in both files."""
     cohort = results.cohort
     is_given = cohort.second or results.by_column
     if results.settings.missing != "drop" and not is_given:
-        return cohort
+        return np.arange(len(cohort))
     if isinstance(cohort, Dataset) and not is_given:
-        used = np.flatnonzero(~cohort.incomplete)
-    else:
-        splits = [split for each in results.splits.values() for split in each]
-        used = np.unique(np.concatenate([part for split in splits for part in (split.train, split.test)]))
+        return np.flatnonzero(~cohort.incomplete)
+    splits = [split for each in results.splits.values() for split in each]
+    return np.unique(np.concatenate([part for split in splits for part in (split.train, split.test)]))
+
+
+def cases_used(results: Results) -> Cohort:
+    """The cohort of those cases. It is only for counting."""
+    cohort, used = results.cohort, places_used(results)
+    if len(used) == len(cohort):
+        return cohort
     facts = {each.name: getattr(cohort, each.name) for each in fields(Cohort)}
     facts = {name: fact[used] if isinstance(fact, np.ndarray) else fact for name, fact in facts.items()}
     if second := cohort.second:

@@ -32,7 +32,7 @@ def variables(dataset: Dataset) -> dict[str, Variable]:
         batches = (dataset.features[start : start + _BATCH] for start in range(0, len(dataset), _BATCH))
         means, spreads = np.hstack([(each.mean((1, 2)), each.std((1, 2))) for each in batches]).astype(float)
         found = [Variable("mean brightness", means), Variable("contrast (SD of the pixels)", spreads)]
-        described = (_described(name, cells) for name, cells in dataset.attributes.items())
+        described = (described(name, cells) for name, cells in dataset.attributes.items())
         found += [each for each in described if len(each.labels) <= max(MOST_BARS, len(dataset) // 20)]
     else:
         found = [
@@ -42,7 +42,7 @@ def variables(dataset: Dataset) -> dict[str, Variable]:
     return {each.name: each for each in found}
 
 
-def _described(name: str, values: np.ndarray) -> Variable:
+def described(name: str, values: np.ndarray) -> Variable:
     if values.dtype == float:
         return Variable(name, values)
     codes, labels = pd.factorize(pd.Series(values).mask(values == ""), sort=True)
@@ -111,7 +111,7 @@ def _binned(variable: Variable) -> tuple[pd.DataFrame, np.ndarray]:
         return pd.DataFrame({"from": edges[:-1], "to": edges[1:]}), places
     commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_BARS])
     if variable.labels:
-        order = sorted(commonest, key=lambda at: _natural(variable.labels[int(distinct[at])]))
+        order = sorted(commonest, key=lambda at: natural_order(variable.labels[int(distinct[at])]))
         commonest = np.array(order, int)
     names = [variable.labels[int(each)] if variable.labels else f"{each:g}" for each in distinct[commonest]]
     bars = np.full(len(distinct), len(names))
@@ -121,7 +121,7 @@ def _binned(variable: Variable) -> tuple[pd.DataFrame, np.ndarray]:
     return pd.DataFrame({"value": names + [MISSING] * (not known.all())}), places
 
 
-def _natural(label: str) -> str:
+def natural_order(label: str) -> str:
     """Sorts 5-9 before 10-14."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(12), label.casefold())
 

@@ -76,6 +76,7 @@ CLASSICAL = (
         ),
         seconds=lambda rows, columns, params: 0.002 + 3e-8 * rows * (columns + 20),
         unscaled_slowdown=50,
+        logistic=True,
         ranks_features=True,
     ),
     Classifier(
@@ -103,6 +104,7 @@ CLASSICAL = (
             l1_ratio=params["l1_share"],
         ),
         seconds=lambda rows, columns, params: 0.01 + 1e-5 * columns + 6e-8 * rows * (columns + 60),
+        logistic=True,
         ranks_features=True,
     ),
     Classifier(

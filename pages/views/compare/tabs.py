@@ -1,5 +1,7 @@
 """The Compare page's details: ROC curves, two methods head to head, and the exports."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -15,9 +17,11 @@ from mammobench.core.plots.comparison import roc_curves
 from mammobench.core.report.document import to_html
 from mammobench.core.report.latex import to_latex
 from mammobench.core.words import plural
+from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.board import method_choices
 from mammobench.pages.widgets.show import say
+from mammobench.pages.widgets.visitor import visitor
 
 from .subgroups import last_grouping, last_method
 
@@ -103,6 +107,7 @@ def show_head_to_head(results: Results, table: pd.DataFrame, metric: str) -> Non
 def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
     if (table["status"] == "pending").any():
         st.caption("Some combinations have not finished, so these files are not yet whole.")
+    finish = partial(workspace().finish, visitor=visitor())
     by, split_up = last_grouping(results), last_method(results)
     st.caption(
         "For a paper" + (show.plain(f", with the subgroups of “{by.column}” in the report") if by else "")
@@ -110,7 +115,7 @@ def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
     with st.container(horizontal=True):
         st.download_button(
             "Report",
-            lambda: to_html(results, metric, by, split_up),
+            lambda: to_html(results, metric, by, split_up, finish),
             "report.html",
             "text/html",
             on_click="ignore",

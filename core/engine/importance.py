@@ -1,0 +1,74 @@
+"""Held-out permutation importance on one split. This runs in the worker that refits the method."""
+
+import numpy as np
+
+from mammobench.core.analysis.stats.held_out import placements
+from mammobench.core.errors import InputError
+from mammobench.core.methods.spec import Arrays
+
+from .tasks import Look, Unit
+from .trained import Trained
+
+SHUFFLES = 10
+FEWEST_SHUFFLES = 2
+MOST_SCORED = 200_000  # shuffled cases in a split. Beyond it there are fewer shuffles.
+BATCH_CELLS = 2_000_000  # a call to a forest costs more than a few thousand cases do
+
+
+def shuffles_of(unit: Unit) -> int:
+    once = len(unit.stage.split.test) * unit.stage.dataset.features.shape[1]
+    return int(np.clip(MOST_SCORED // once, FEWEST_SHUFFLES, SHUFFLES))
+
+
+def auc_drops(trained: Trained) -> Arrays:
+    """(columns, shuffles): the test cases' AUC, less that with one column shuffled among them.
+
+    The table is shuffled before it is encoded, so a category moves whole, and a gap moves as a gap.
+    """
+    stage, shuffles = trained.unit.stage, shuffles_of(trained.unit)
+    test, sick = stage.dataset.features[stage.split.test], stage.dataset.truth[stage.split.test] == 1
+    drops = np.zeros((test.shape[1], shuffles))
+    if sick.all() or not sick.any():
+        return {"auc_drops": drops + np.nan}
+    if trained.model is None:
+        return {"auc_drops": drops}
+
+    def aucs(cases: np.ndarray) -> np.ndarray:
+        return placements(trained.scores(cases).reshape(-1, len(test)), sick)[:, sick].mean(axis=1)
+
+    _require_same_reducer(trained, test)
+    # Every column and every method gets the same orders, so that they differ by less luck.
+    random = np.random.default_rng([stage.seed, *stage.split.test[:8]])
+    orders = [random.permutation(len(test)) for _ in range(shuffles)]
+    pairs = [(column, shuffle) for column in trained.used_columns for shuffle in range(shuffles)]
+    unshuffled, step = aucs(test)[0], max(1, BATCH_CELLS // (len(test) * stage.dataset.n_columns))
+    for start in range(0, len(pairs), step):
+        batch = pairs[start : start + step]
+        copies = np.repeat(test[None], len(batch), axis=0)
+        for copy, (column, shuffle) in zip(copies, batch, strict=True):
+            copy[:, column] = test[orders[shuffle], column]
+        drops[tuple(np.transpose(batch))] = unshuffled - aucs(np.concatenate(copies))
+    return {"auc_drops": drops.round(12)}
+
+
+def _require_same_reducer(trained: Trained, test: np.ndarray) -> None:
+    if trained.reducing and not np.allclose(trained.inputs(test), trained.test, rtol=1e-4, atol=1e-4):
+        raise InputError(
+            f"{trained.unit.stage.entry.label} gives other columns each time it is fitted, so its fit cannot "
+            "be looked into. Give it a fixed seed."
+        )
+
+
+def _seconds(unit: Unit, fitting: float, reducing: float) -> float:
+    stage = unit.stage
+    columns = stage.dataset.features.shape[1]
+    used = (
+        min(columns, int(unit.picking.params.get("n_features", columns))) if stage.entry.selects else columns
+    )
+    scored = used * shuffles_of(unit) * len(stage.split.test)
+    # Scoring a case takes about a twentieth of training on one, beside copying and scaling it.
+    learning = fitting + reducing * (not stage.entry.selects)
+    return scored * (learning / len(stage.split.train) / 20 + 2e-8 * columns)
+
+
+IMPORTANCE = Look(f"{__name__}.auc_drops", version=1, seconds=_seconds)
