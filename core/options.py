@@ -204,6 +204,11 @@ class Options:
         """From keywords as users give them: one value, or several where the field takes several."""
         return cls().but(**keywords)
 
+    @classmethod
+    def among(cls, keywords: Mapping[str, Any]) -> Self:
+        """From those of the keywords that are its fields."""
+        return cls.of(**{name: keywords[name] for name in cls.options() if name in keywords})
+
     def but(self, **changes: Any) -> Self:
         if unknown := changes.keys() - self.options().keys():
             raise unknown_name("setting", min(unknown), self.options())

@@ -7,6 +7,7 @@ import streamlit as st
 from mammobench.core.analysis.compare.headline import held_fixed, predictors
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.pages.views.compare import tabs
+from mammobench.pages.views.compare.across import show_across
 from mammobench.pages.views.compare.leaderboard import show_leaderboard
 from mammobench.pages.views.compare.second_scores import show_overlap, show_scores
 from mammobench.pages.views.compare.subgroups import show_subgroups
@@ -24,7 +25,7 @@ from mammobench.pages.widgets.source import open_saved_file
 def compare(finish_request: Callable[[], Request]) -> None:
     """A fragment with the sliders in it, so that moving one leaves the rest of the sidebar alone."""
     with show.plain_errors():
-        results = results_of(finish_request(), prefetch=True)
+        results = results_of(request := finish_request(), prefetch=True)
     if not results.cohort.has_outcomes:
         show_scores(results)
         if results.settings.tune:
@@ -48,6 +49,7 @@ def compare(finish_request: Callable[[], Request]) -> None:
             "ROC curves": lambda: tabs.show_roc(results, table),
             "Head to head": lambda: tabs.show_head_to_head(results, table, metric),
             "Subgroups": lambda: show_subgroups(results, table, metric),
+            "Across datasets": lambda: show_across(request, results, metric),
             "Export": lambda: tabs.show_exports(results, table, metric),
         }
         show.tabs(details, keys.COMPARE_TAB)

@@ -28,9 +28,14 @@ def add_flags(into: Any, options: Iterable[Option]) -> None:
         into.add_argument(option.flag, dest=option.name, help=help_.replace("%", "%%"), **how)
 
 
+def typed(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    """Those of these flags that were given, as keywords."""
+    given = {name: value for name in names if (value := getattr(args, name, None)) is not None}
+    return {name: OPTIONS[name].parse(value) if name in OPTIONS else value for name, value in given.items()}
+
+
 def from_flags(kind: type[Parsed], args: Namespace) -> Parsed:
-    typed = {name: value for name in kind.options() if (value := getattr(args, name, None)) is not None}
-    return kind.of(**{name: kind.options()[name].parse(value) for name, value in typed.items()})
+    return kind.of(**typed(args, kind.options()))
 
 
 def with_flags(message: object) -> str:

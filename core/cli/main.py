@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from mammobench.core.data.reading import Reading, SecondReading
+from mammobench.core.engine.files import OUTPUTS
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 
@@ -25,7 +26,7 @@ class Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """0 on success, 1 if a combination failed, 2 on bad input, 130 on Ctrl-C."""
     try:
-        args = parser().parse_args(argv)
+        args = _parsed(argv)
         module, function = args.handler.split(":")
         return getattr(import_module(f".{module}", __package__), function)(args) or 0
     except InputError as error:
@@ -43,6 +44,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
+def _parsed(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Datasets may stand among the flags, which argparse cannot allow beneath a subcommand."""
+    args, rest = (top := parser()).parse_known_args(argv)
+    if rest and ("datasets" not in args or any(word.startswith("-") for word in rest)):
+        top.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        args.datasets += rest
+    return args
+
+
 def parser() -> Parser:
     top = Parser(
         prog="mammobench", description="Compare machine-learning methods for breast-cancer diagnosis."
@@ -56,7 +67,7 @@ def parser() -> Parser:
     _methods_argument(app)
     _scheduler_argument(app)
 
-    _run_arguments(command(commands, "run", "run:run", "compare methods on a dataset"))
+    _run_arguments(command(commands, "run", "run:run", "compare methods on one dataset or several"))
 
     precompute = command(commands, "precompute", "cache:precompute", "fill the store for the usual sliders")
     precompute.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all that are listed")
@@ -195,8 +206,13 @@ def _mammography_commands(commands: Any, downloads: Any, imports: Any) -> None:
 
 def _run_arguments(run: Parser) -> None:
     run.add_argument(
-        "dataset", metavar="DATASET", help="wdbc, wbc, phantoms, an imported name, a table or a folder"
+        "datasets",
+        nargs="*",
+        metavar="DATASET",
+        help="wdbc, wbc, coimbra, mammographic-mass, phantoms, an imported name, a table or a folder; "
+        "with several, the methods are also ranked across them",
     )
+    run.add_argument("--config", metavar="FILE.toml", help="a whole study in one file; flags override it")
     data = run.add_argument_group("data", COLUMNS)
     add_flags(data, Reading.options().values())
     data.add_argument(
@@ -221,26 +237,8 @@ def _run_arguments(run: Parser) -> None:
     _jobs_argument(sections["hardware"])
     _scheduler_argument(sections["hardware"])
     output = run.add_argument_group("output")
-    output.add_argument("--csv", type=Path, metavar="FILE", help="a row for each combination")
-    output.add_argument("--splits", type=Path, metavar="FILE", help="a row for each combination and split")
-    output.add_argument(
-        "--scores", type=Path, metavar="FILE", help="a row for each combination and test case"
-    )
-    output.add_argument(
-        "--fold-table", type=Path, metavar="FILE", help="which cases each split trains on and tests"
-    )
-    output.add_argument(
-        "--importance",
-        type=Path,
-        metavar="FILE",
-        help="how far each method's AUC falls when a column is shuffled",
-    )
-    output.add_argument("--save", type=Path, metavar="FILE", help="a comparison that opens without the data")
-    output.add_argument("--report", type=Path, metavar="FILE", help="one HTML file, with figures and methods")
-    output.add_argument("--latex", type=Path, metavar="FILE", help="the leaderboard as a LaTeX table")
+    for name, what in OUTPUTS.items():
+        output.add_argument(f"--{name.replace('_', '-')}", metavar="FILE", help=what)
     output.add_argument(
         "--by", metavar="COL[:CUT,CUT]", help="split the results by a column, as in site or age:50,65"
-    )
-    output.add_argument(
-        "--subgroups", type=Path, metavar="FILE", help="with --by: a row for each combination and subgroup"
     )

@@ -2,13 +2,17 @@
 
 import textwrap
 from argparse import Namespace
-from collections.abc import Collection, Iterable
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
-from mammobench.core.analysis.compare.exports import fold_parts, score_parts, split_table
+from mammobench.core.analysis.compare.across import Across
+from mammobench.core.analysis.compare.across_words import (
+    DAGGER,
+    across_headline,
+    across_remarks,
+    side_by_side,
+)
 from mammobench.core.analysis.compare.headline import conditions, describe, predictors
 from mammobench.core.analysis.compare.leaderboard import (
     BASELINE,
@@ -19,73 +23,57 @@ from mammobench.core.analysis.compare.leaderboard import (
     remarks,
 )
 from mammobench.core.analysis.compare.narrow import cases_used
-from mammobench.core.analysis.compare.second_file import overlap, require_outcomes
-from mammobench.core.analysis.compare.subgroups import Grouping, grouping, subgroup_table
+from mammobench.core.analysis.compare.second_file import overlap
+from mammobench.core.analysis.compare.subgroups import Grouping, subgroup_table
 from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tuning_table
 from mammobench.core.analysis.compare.verdict import PROMISE, verdict
-from mammobench.core.analysis.inspect.importance import check_importance, importances
-from mammobench.core.analysis.inspect.refits import Finish
 from mammobench.core.analysis.stats.metrics import METRICS, shown_with
-from mammobench.core.data.dataset import Dataset
-from mammobench.core.data.predictions import with_predictions
-from mammobench.core.data.reading import Reading, SecondReading
-from mammobench.core.data.registry import load
-from mammobench.core.data.second_file import findings_of, with_second
-from mammobench.core.data.tables.writer import csv_pieces, to_csv
-from mammobench.core.engine import saved
-from mammobench.core.engine.experiment import Experiment, with_methods
+from mammobench.core.batch import Batch, planned
+from mammobench.core.data.second_file import findings_of
+from mammobench.core.engine.config import FOR_THE_STUDY, Config, read_config
 from mammobench.core.engine.jobs.job import Job
 from mammobench.core.engine.jobs.manager import JobManager
 from mammobench.core.engine.jobs.workers import ThisProcess
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Results
-from mammobench.core.engine.settings import Settings
-from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
-from mammobench.core.methods.adopting import read_methods
-from mammobench.core.methods.backbones import joined, named_backbones
 from mammobench.core.methods.own import own_among
-from mammobench.core.report.latex import to_latex
 from mammobench.core.report.table import as_text, cells
-from mammobench.core.storage import check_outputs, write_file
 from mammobench.core.words import plural, some
 from mammobench.core.workspace import Workspace
 
-from .flags import from_flags, say, with_flags
+from .flags import say, typed, with_flags
 from .progress import bar, follow
 
 SHOWN_ROWS = 20
 WORKER_START_SECONDS = 2
-OUTPUTS = ("csv", "splits", "scores", "fold_table", "save", "latex", "subgroups", "importance", "report")
 
 
 def run(args: Namespace) -> int:
-    outputs = {name: path for name in OUTPUTS if (path := getattr(args, name))}
-    check_outputs(
-        outputs.values(),
-        [
-            Path(each).expanduser()
-            for each in (args.dataset, args.external, args.methods, args.predictions)
-            if each
-        ],
+    config = (read_config(args.config) if args.config else Config()).but(
+        args.datasets, typed(args, FOR_THE_STUDY)
     )
-    experiment = _experiment(args)
-    by = _checked_request(experiment.dataset, outputs.keys(), args.by)
-    with Workspace(args.jobs, args.scheduler) as workspace:
+    with bar("Reading", " images") as progress:
+        batch = Batch(config, progress)
+    with Workspace(config.get("jobs"), args.scheduler) as workspace:
         manager = workspace.manager
-        plan = manager.plan(experiment)
-        if not (args.jobs or args.scheduler or args.importance) and _is_small(manager, plan):
+        plans = planned(manager, batch.experiments)
+        if not (config.get("jobs") or args.scheduler or config.get("importance")) and _is_small(
+            manager, plans
+        ):
             manager.pool = ThisProcess()
-        job = manager.submit(plan)
-        follow(manager, [job], plan.experiment.dataset.name)
-        results = manager.results(job)
-        metric = ranked_by(results)
-        table = leaderboard(results, metric, measures=())
-        for name, path in outputs.items():
-            write_file(path, _content(name, results, table, by, partial(_finish, manager), outputs))
-    _print(results, table, metric, by)
-    print(_work_done(job))
-    return int(not table["status"].isin(["ok", "skipped"]).all())
+        jobs = []
+        for plan in plans:  # one at a time, so that each finds what the last has stored
+            jobs.append(manager.submit(plan))
+            follow(manager, jobs[-1:], plan.experiment.dataset.name)
+        several = [manager.results(job) for job in jobs]
+        found = batch.write(several, partial(_finish, manager))
+    for results, by in zip(several, batch.groupings, strict=True):
+        _print(results, by)
+    if found:
+        _print_across(found)
+    print(_work_done(jobs))
+    return int(any(each.status not in ("ok", "skipped") for results in several for each in results.outcomes))
 
 
 def _finish(manager: JobManager, plan: Plan) -> Results:
@@ -94,85 +82,36 @@ def _finish(manager: JobManager, plan: Plan) -> Results:
     return manager.results(job)
 
 
-def _is_small(manager: JobManager, plan: Plan) -> bool:
+def _is_small(manager: JobManager, plans: list[Plan]) -> bool:
     """Whether fitting here would end before workers had loaded scikit-learn and done it."""
-    names = plan.experiment.settings.methods
+    names = [name for plan in plans for name in plan.experiment.settings.methods]
     is_unknown = own_among(names) or any(catalogue.method(name).network for name in names)
-    return not is_unknown and manager.estimate(plan) * manager.pool.size < WORKER_START_SECONDS
+    return not is_unknown and sum(map(manager.estimate, plans)) * manager.pool.size < WORKER_START_SECONDS
 
 
-def _checked_request(dataset: Dataset, outputs: Collection[str], by: str | None) -> Grouping | None:
-    """Refuses, before anything is fitted, the outputs that this dataset cannot give."""
-    for name in outputs:
-        if name not in ("csv", "scores", "fold_table"):
-            require_outcomes(dataset, f"--{name}")
-    if not dataset.has_outcomes and "scores" not in outputs:
-        raise InputError(
-            f"No outcomes were found in {dataset.files[-1].label}, so its cases can be scored but not "
-            "judged. Add --scores FILE, or give it outcomes as in the first file."
-        )
-    if "importance" in outputs:
-        check_importance(dataset)
-    if "subgroups" in outputs and not by:
-        raise InputError("--subgroups needs a column to split by. Add --by COL.")
-    return grouping(dataset, by) if by else None
+def _work_done(jobs: list[Job]) -> str:
+    classifiers = plural(sum(job.fitted_classifiers for job in jobs), "classifier")
+    reducers = plural(sum(job.fitted_reducers for job in jobs), "reducer")
+    stored = plural(sum(job.found_stored for job in jobs), "fit")
+    return f"Fitted {classifiers} and {reducers}; {stored} came from the store."
 
 
-def _content(
-    name: str,
-    results: Results,
-    table: pd.DataFrame,
-    by: Grouping | None,
-    finish: Finish,
-    outputs: Collection[str],
-) -> bytes | Iterable[bytes]:
-    metric = ranked_by(results)
-    match name:
-        case "splits":
-            return to_csv(split_table(results))
-        case "scores":
-            return csv_pieces(score_parts(results))
-        case "fold_table":
-            return csv_pieces(fold_parts(results))
-        case "subgroups" if by:
-            return to_csv(subgroup_table(results, leaderboard(results, metric), by))
-        case "save":
-            return saved.to_bytes(results)
-        case "latex":
-            return to_latex(results, table, metric).encode()
-        case "importance":
-            return to_csv(importances(results, table, finish))
-        case "report":
-            from mammobench.core.report.document import to_html
-
-            return to_html(results, metric, by, None, finish, "importance" in outputs).encode()
-    return to_csv(leaderboard(results, metric))
+def _print_across(found: Across) -> None:
+    said, rows = across_headline(found), side_by_side(found, SHOWN_ROWS, list(found.names))
+    print(f"Across the datasets, by {METRICS[found.metric].in_sentence}")
+    print(said.answer, textwrap.fill(said.lead, 100), "", rows.to_string(), sep="\n")
+    if found.table["behind"].any():
+        print(DAGGER)
+    if (hidden := found.table["method"].nunique() - len(rows)) > 0:
+        print(f"{plural(hidden, 'more row')} not shown; --across FILE writes them all.")
+    for remark in across_remarks(found):
+        say(remark)
+    print()
 
 
-def _experiment(args: Namespace) -> Experiment:
-    settings = from_flags(Settings, args)
-    with bar("Reading", " images") as progress:
-        dataset = load(args.dataset, from_flags(Reading, args), progress)
-        if args.external is not None:
-            dataset = with_second(dataset, args.external, progress, from_flags(SecondReading, args))
-    settings = settings.but(reducers=joined(settings.reducers, named_backbones(args.backbone)))
-    if args.methods:
-        settings = with_methods(settings, read_methods(args.methods), dataset.kind)
-    if args.predictions is not None:
-        dataset = with_predictions(dataset, args.predictions)
-    return Experiment(dataset, settings)
-
-
-def _work_done(job: Job) -> str:
-    stored = job.found_stored
-    return (
-        f"Fitted {plural(job.fitted_classifiers, 'classifier')} "
-        f"and {plural(job.fitted_reducers, 'reducer')}; {plural(stored, 'fit')} came from the store."
-    )
-
-
-def _print(results: Results, table: pd.DataFrame, metric: str, by: Grouping | None) -> None:
-    cohort = results.cohort
+def _print(results: Results, by: Grouping | None) -> None:
+    cohort, metric = results.cohort, ranked_by(results)
+    table = leaderboard(results, metric, measures=())
     print(f"{describe(cases_used(results))}.")
     print(textwrap.fill(predictors(results), 100))
     for note in cohort.notes:

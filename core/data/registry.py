@@ -1,6 +1,6 @@
 """Finds a dataset from its name or path."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,14 +116,15 @@ def load(source: str | Path, reading: Reading | None = None, progress: Progress 
     return rois.opened(task, reading.group)
 
 
-def part_for(source: str | Path, reading: Reading) -> Reading:
-    """What applies to this source, of a reading that is given for several of different kinds."""
+def reading_options(source: object) -> Collection[str]:
+    """The fields of `Reading` that this source can take."""
+    if not isinstance(source, str | Path):
+        return () if isinstance(source, Dataset) else Reading().columns
     named = isinstance(source, str) and source in names()
     if named and source in shipped():
-        return Reading()
-    if source in table_names() if named else Path(source).expanduser().is_file():
-        return reading.but(task=None)
-    return Reading(task=reading.task, group=reading.group)
+        return ()
+    is_table = source in table_names() if named else Path(source).expanduser().is_file()
+    return Reading().columns if is_table else ("task", "group")
 
 
 def _not_found(source: str) -> InputError:

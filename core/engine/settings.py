@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from mammobench.core.data.reading import Reading, SecondReading
 from mammobench.core.errors import InputError
@@ -22,6 +22,7 @@ from mammobench.core.words import spell
 DEFAULT_FOLDS = 5
 BOOTSTRAP_REPEATS = 25
 MAX_SPLITS = 5000
+SCHEMES = ("folds", "test_size", "bootstrap", "split_by")  # the ways to split, of which a request has one
 TARGETS = ("sensitivity", "specificity")
 
 
@@ -262,6 +263,12 @@ class Settings(Options):
             return "" if self.threshold is None else f"threshold {spell(self.threshold)}"
         aim, target = aim_of(self.threshold)
         return f"threshold set for {100 * target:g}% {aim}" if target else "balanced threshold"
+
+    def without_columns(self) -> Self:
+        """For another dataset, which has other columns."""
+        return self.but(
+            **{option.name: None for option, _ in self.changed() if option.metavar.startswith("COL")}
+        )
 
     def conditions(self) -> list[str]:
         """What a reader must know of the settings that are not at their defaults."""

@@ -13,7 +13,7 @@ from mammobench.core.analysis.stats.metrics import METRICS
 
 from . import theme
 
-_NO_VALUE = {"pending": "…", "failed": "failed", "skipped": "–", "ok": "–"}
+NO_VALUE = {"pending": "…", "failed": "failed", "skipped": "–", "ok": "–"}
 
 
 def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
@@ -26,7 +26,7 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
         at = rows.index(cell["row"]), columns.index(cell["column"])
         values[at], labels[at], hovers[at] = cell[metric], _label(cell, metric), _hover(cell, metric)
         if np.isnan(values[at]):
-            gaps.append((at[1], at[0], _NO_VALUE[cell["status"]], hovers[at]))
+            gaps.append((at[1], at[0], NO_VALUE[cell["status"]], hovers[at]))
     cells = theme.heat(values, METRICS[metric].sign) | {
         "text": labels.tolist(),
         "texttemplate": "%{text}",
@@ -41,8 +41,8 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
         "textfont": {"color": theme.GREY},
         **marks,
     }
-    across = [_wrapped(name, 8 if len(columns) > 3 else 20) for name in columns]
-    down = [_wrapped(name.replace(" (", "\N{NO-BREAK SPACE}("), 14) for name in rows]
+    across = [wrapped(name, 8 if len(columns) > 3 else 20) for name in columns]
+    down = [wrapped(name.replace(" (", "\N{NO-BREAK SPACE}("), 14) for name in rows]
     least = 21 * max(2, *(name.count("<br>") + 1 for name in down))
     return theme.figure(
         [cells, empty] if gaps else [cells],
@@ -53,7 +53,7 @@ def heat_map(grid: pd.DataFrame, metric: str) -> go.Figure:
     )
 
 
-def _wrapped(words: str, width: int) -> str:
+def wrapped(words: str, width: int) -> str:
     return "<br>".join(
         map(theme.text, textwrap.wrap(words, width, break_long_words=False, break_on_hyphens=False))
     )
@@ -70,7 +70,7 @@ def _hover(cell: dict[str, Any], metric: str) -> str:
     lines = [f"<b>{theme.text(cell['method'])}</b>"]
     if pd.notna(cell[metric]):
         lines.append(f"{METRICS[metric].label} {with_interval(cell, metric)}")
-    lines.append(_wrapped(cell["note"] or ("Not computed yet." if cell["status"] == "pending" else ""), 60))
+    lines.append(wrapped(cell["note"] or ("Not computed yet." if cell["status"] == "pending" else ""), 60))
     return "<br>".join(filter(None, lines))
 
 

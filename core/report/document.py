@@ -7,7 +7,8 @@ from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pass_context
+from jinja2.runtime import Context
 from plotly.offline import get_plotlyjs
 
 from mammobench.core.analysis.compare.headline import (
@@ -102,7 +103,18 @@ def to_html(
 
     With `finish`, which fits, it has odds ratios, and importance if that is quick or is asked for.
     """
-    return _template().render(contents(results, metric, by, of, finish, importance), plotly=get_plotlyjs())
+    body = contents(results, metric, by, of, finish, importance)
+    return page(results.cohort.label, [("dataset.html", body)])
+
+
+def page(title: str, parts: list[tuple[str, dict[str, Any]]]) -> str:
+    """Each part is a template with its values. Tables and figures are numbered through all of them."""
+    return _template().render(title=title, parts=parts, part=_part, plotly=get_plotlyjs())
+
+
+@pass_context
+def _part(shell: Context, name: str, values: dict[str, Any]) -> str:
+    return shell.environment.get_template(name).render(shell.get_all() | values)
 
 
 def contents(

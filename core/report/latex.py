@@ -5,6 +5,13 @@ from unicodedata import normalize
 
 import pandas as pd
 
+from mammobench.core.analysis.compare.across import Across
+from mammobench.core.analysis.compare.across_words import (
+    datasets_in_words,
+    friedman_in_words,
+    side_by_side,
+    table_caption,
+)
 from mammobench.core.analysis.compare.headline import predictors
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.compare.verdict import PROMISE
@@ -14,6 +21,7 @@ from mammobench.core.words import plural
 
 from .table import Cell, PrintedRow, caption, headings, ranked_rows
 
+_PACKAGES = r"% Needs \usepackage{array,booktabs,longtable}"
 PAGE_ROWS = 24  # a float cannot break, so a longer table is a longtable
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau "
@@ -48,7 +56,7 @@ def escape(text: str) -> str:
 def to_latex(results: Results, table: pd.DataFrame, metric: str) -> str:
     """`table` is the leaderboard of `results` by `metric`."""
     require_outcomes(results.cohort, "The LaTeX table")
-    parts = [r"% Needs \usepackage{array,booktabs,longtable}"]
+    parts = [_PACKAGES]
     for protocol in results.splits:
         part = table[table["protocol"] == protocol.label]
         rows, words = ranked_rows(part, metric), caption(results, protocol, metric)
@@ -60,6 +68,25 @@ def to_latex(results: Results, table: pd.DataFrame, metric: str) -> str:
             _table(rows, headings(shown_with(metric)), escape(f"{words} {predictors(results, 12)}".strip()))
         )
     return "\n".join(parts) + "\n"
+
+
+def across_to_latex(found: Across) -> str:
+    """The method x dataset table. The datasets are numbered, since their names would not fit as headings."""
+    wide = side_by_side(found).drop(columns="Never behind")
+    safe = {*found.ranks.loc[found.ranks["never_behind"], "method"]}
+    rows = [
+        PrintedRow(str(method), [Cell(text, "") for text in texts], tied=method in safe)
+        for method, *texts in wide.itertuples()
+    ]
+    numbers = [f"({number + 1})" for number in range(len(found.results))]
+    key = (f"{number} {line}" for number, line in zip(numbers, datasets_in_words(found), strict=True))
+    words = [
+        table_caption(found),
+        "Methods in bold are never shown to be behind.",
+        *key,
+        friedman_in_words(found),
+    ]
+    return f"{_PACKAGES}\n{_table(rows, [*numbers, 'Mean rank'], escape(' '.join(words)))}\n"
 
 
 def _table(rows: list[PrintedRow], names: list[str], words: str) -> str:

@@ -48,6 +48,10 @@ CHOICES_OF = "choices_of"
 SUBGROUP_COLUMN = "by"
 SUBGROUP_METHOD = "by_method"
 CUTS_PREFIX = "cuts_"
+ACROSS = "across"
+ACROSS_METRIC = "across_metric"
+ACROSS_ALL = "across_all"
+WATCH_ACROSS = "watch_across"
 SUBGROUPS_SEEN = "report_by"
 
 # The second file, which Compare and Inspect share

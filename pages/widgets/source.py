@@ -47,7 +47,7 @@ class Entry(NamedTuple):
 def choose_entry(disabled: bool = False) -> Entry:
     follow_links()
     state, opened = st.session_state, keep_received(_COMPARISONS, _keep_comparison)
-    sources = _sources()
+    sources = all_sources()
     sources |= {each: Entry(partial(_absent, each)) for each in absent_choices(keys.DATASET, sources)}
     # A widget's value can be set only before it is drawn, so `compare_on` leaves it here.
     if wanted := state.pop(keys.NEXT_DATASET, None) or (opened and next(iter(labels_of(opened)))):
@@ -90,7 +90,7 @@ def compare_on(label: str) -> NoReturn:
     st.switch_page("pages/compare.py")
 
 
-def _sources() -> dict[str, Entry]:
+def all_sources() -> dict[str, Entry]:
     found = [(label_of(each), Entry(partial(workspace().dataset, each))) for each in registry.listed()]
     found += [
         (label, Entry(partial(_open_upload, upload, task), upload))

@@ -1,5 +1,6 @@
 """The Compare page's details: ROC curves, two methods head to head, and the exports."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderbo
 from mammobench.core.analysis.compare.pairs import pair_of
 from mammobench.core.engine import saved
 from mammobench.core.engine.command import command_for
+from mammobench.core.engine.config import config_for
 from mammobench.core.engine.results import Results
 from mammobench.core.plots.comparison import roc_curves
 from mammobench.core.report.document import to_html
@@ -158,3 +160,16 @@ def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
         )
     st.caption("The same comparison on the command line:")
     st.code(command_for(results.cohort, results.settings), "shell", wrap_lines=True)
+    config_button([results], metric)
+
+
+def config_button(several: Sequence[Results], metric: str) -> None:
+    st.download_button(
+        "Config file",
+        lambda: config_for(several, metric, csv="study-results.csv", report="study-report.html"),
+        "study.toml",
+        "application/toml",
+        on_click="ignore",
+        icon=":material/settings:",
+        help="These choices in one file to keep or edit. `mammobench run --config study.toml` reruns it.",
+    )
