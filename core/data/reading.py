@@ -1,14 +1,35 @@
 """The part of a request that says how a file is read. Its flags and keywords come from these fields."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mammobench.core.options import Name, Option, Options, Span
+from mammobench.core.options import Name, Option, Options, Span, parse_words
+from mammobench.core.words import spell
 
 from . import limits
 
 NONE = "none"  # no patient column, no header, no outcome column, or no label left out
 NO_CODES = "no-codes"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Renaming(Name):
+    """Pairs such as 4=malignant, which the API takes as a dict."""
+
+    @property
+    def allowed(self) -> str:
+        return "pairs of a label and its name, such as 2=benign, with no comma in either"
+
+    def accept(self, value: Any) -> tuple[str, ...]:
+        if isinstance(value, Mapping):
+            value = [f"{spell(label)}={name}" for label, name in value.items()]
+        return super().accept(parse_words(value) if isinstance(value, str) else value)
+
+    def check(self, value: Any, owner: str = "") -> str:
+        if not (isinstance(value, str) and all(map(str.strip, value.partition("="))) and "," not in value):
+            raise self.refusal(value)
+        return value
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +43,13 @@ class Reading(Options):
         default=(),
         many=True,
         metavar="LABEL[,LABEL]",
+    ).field()
+    classes: tuple[str, ...] = Renaming(
+        label="Names of the classes",
+        help="What to call the outcome's labels, as in 2=benign,4=malignant.",
+        default=(),
+        many=True,
+        metavar="LABEL=NAME[,..]",
     ).field()
     group: str | None = Name(
         label="Patient column",
@@ -87,7 +115,7 @@ class Reading(Options):
     @property
     def columns(self) -> dict[str, Any]:
         """The choices about a table's columns."""
-        return {name: value for name, value in self.keywords().items() if name != "task"}
+        return {name: value for name, value in self.keywords().items() if name not in ("task", "classes")}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -80,7 +80,16 @@ def names() -> list[str]:
 
 def load(source: str | Path, reading: Reading | None = None, progress: Progress | None = None) -> Dataset:
     """A built-in or imported dataset by name, a table file, or a folder of ROIs. A name beats a path."""
-    reading = reading or Reading()
+    if not (reading and reading.classes):
+        return _load(source, reading or Reading(), progress)
+    from .class_names import positive_labels, with_names  # which loads pandas and Arrow
+
+    is_open = reading.positive or part_for(source, reading).classes  # others know their disease
+    labelled = reading.but(positive=positive_labels(reading)) if is_open else reading
+    return with_names(_load(source, labelled, progress), reading.classes)
+
+
+def _load(source: str | Path, reading: Reading, progress: Progress | None) -> Dataset:
     task, given = reading.task, reading.columns
     named = isinstance(source, str) and source in names()
     path = Path(source).expanduser()

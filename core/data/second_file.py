@@ -13,6 +13,7 @@ from mammobench.core.words import Progress, plural, some
 
 from . import registry
 from .checks import Concern, first_twins, run_checks
+from .class_names import without_names
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
 from .reading import Reading, SecondReading
 from .rois import pairs, sets
@@ -95,7 +96,7 @@ def read_second(
 
 def with_table(first: Dataset, table: Table, salt: str = "", reading: SecondReading | None = None) -> Joined:
     target = reading.external_target if reading else None
-    second, copies = replace(match_table(table, first, target), salt=salt), None
+    second, copies = replace(match_table(table, without_names(first), target), salt=salt), None
     if first.has_repeated_patients:  # Inner splits must keep them together, even if the second has no ids.
         copies = np.concatenate([first.patients, len(first) + second.patients])
     joined = _join(first, second, copies)

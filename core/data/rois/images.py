@@ -53,7 +53,10 @@ def read_grey(path: Path) -> Grey:
 
 def read_roi(path: Path) -> Roi:
     """Grey values are scaled by the file's depth, never by its content, so brightness stays comparable."""
-    grey, white = read_grey(path)
+    return roi_of(*read_grey(path))
+
+
+def roi_of(grey: np.ndarray, white: int) -> Roi:
     # Scaling before resizing gives the same picture the same values in 8 and in 16 bits.
     scaled = Image.fromarray(np.multiply(grey, WHITE / white, dtype=np.float32))
     resized = np.asarray(scaled.resize((ROI_SIDE, ROI_SIDE), Image.Resampling.BICUBIC))
@@ -119,7 +122,7 @@ def _read_deep_png(file: IO[bytes]) -> Grey:
         _check_size(*image.size, getattr(image, "n_frames", 1))
         orientation = image.getexif().get(274, 1)
     file.seek(0)
-    return _upright(_luminance(imagecodecs.png_decode(file.read()), WHITE), orientation), WHITE
+    return _upright(luminance(imagecodecs.png_decode(file.read()), WHITE), orientation), WHITE
 
 
 def _read_tiff(file: IO[bytes]) -> Grey:
@@ -135,7 +138,7 @@ def _read_tiff(file: IO[bytes]) -> Grey:
         if page.bitspersample <= 8:
             return _read_picture(file, place)
         values, white = _with_white(page.asarray())
-        grey = _luminance(np.moveaxis(values, page.axes.index("S"), -1), white) if values.ndim > 2 else values
+        grey = luminance(np.moveaxis(values, page.axes.index("S"), -1), white) if values.ndim > 2 else values
         if page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
             grey = white - grey
         return _upright(grey, page.tags.valueof("Orientation", 1)), white
@@ -153,7 +156,7 @@ def _with_white(values: np.ndarray) -> Grey:
     return values if is_float else values.astype(np.uint16, copy=False), white
 
 
-def _luminance(samples: np.ndarray, white: int) -> np.ndarray:
+def luminance(samples: np.ndarray, white: int) -> np.ndarray:
     """Of grey or colour, with or without alpha, as `_flatten` gives it."""
     channels = samples.shape[2]
     grey = samples[..., :3] @ np.array([299, 587, 114]) / 1000 if channels > 2 else samples[..., 0]
@@ -177,7 +180,7 @@ def _read_dicom(file: IO[bytes]) -> Grey:
         grey = apply_color_lut(grey, tags)
         white = 2 ** tags.RedPaletteColorLookupTableDescriptor[2] - 1
     if grey.ndim == 3:
-        return _luminance(grey[..., :3], white), white
+        return luminance(grey[..., :3], white), white
     if tags.PixelRepresentation == 1:  # signed
         grey = grey.astype(np.float32) + (white + 1) // 2
     is_negative = (tags.PhotometricInterpretation == "MONOCHROME1") != ((tags.get("RescaleSlope") or 1) < 0)

@@ -97,6 +97,15 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(letters.upper()[:-9:-1]))
 
 
+def typed_as_text(typed: list[pa.ChunkedArray]) -> list[pa.ChunkedArray]:
+    """Cells that read back as the same numbers, whatever the columns of text beside them hold."""
+    columns = [pc.fill_null(pc.cast(column, pa.string()), "") for column in typed]
+    exact = [pa.types.is_floating(column.type) or pa.types.is_decimal(column.type) for column in typed]
+    if not _has_commas([column for column, is_exact in zip(columns, exact, strict=True) if not is_exact]):
+        return columns
+    return [_beyond_doubt(each) if is_exact else each for each, is_exact in zip(columns, exact, strict=True)]
+
+
 def read_parquet(name: str, content: bytes) -> Grid:
     from pyarrow import parquet
 
@@ -114,11 +123,6 @@ def read_parquet(name: str, content: bytes) -> Grid:
             lengths = pc.binary_length(pc.cast(chunk.dictionary, pa.string()))
             size += pc.sum(lengths.take(chunk.indices)).as_py() or 0
     limits.check(name, size, limits.UNPACKED_TABLE_BYTES, "bytes unpacked", _SMALLER)
-    columns = [pc.fill_null(pc.cast(column, pa.string()), "") for column in read.columns]
-    typed = [pa.types.is_floating(kind) or pa.types.is_decimal(kind) for kind in read.schema.types]
-    if _has_commas([column for column, is_typed in zip(columns, typed, strict=True) if not is_typed]):
-        columns = [
-            _beyond_doubt(each) if is_typed else each for each, is_typed in zip(columns, typed, strict=True)
-        ]
     note = f"Skipped columns that hold lists or records: {some(map(quoted, nested))}."
+    columns = typed_as_text(read.columns)
     return Grid(columns, np.arange(read.num_rows) + 1, read.column_names, (note,) if nested else ())

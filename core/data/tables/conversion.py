@@ -32,7 +32,7 @@ def to_dataset(table: Table, choices: Choices, proposal: Proposal | None = None)
     """
     group = table.column(choices.group).name if choices.group else None
     table = without_values(table, choices.na, group)
-    target, positive, negative = _outcome(table, choices)
+    target, positive, negative = outcome_of(table, choices)
     drop = dict.fromkeys(table.column(name).name for name in choices.drop)
     if target == group or target in drop:
         raise InputError(f"{quoted(target)} is the outcome, so it cannot be the patient or be left out.")
@@ -172,7 +172,8 @@ def _options(
     return {name: value for name, value in options.items() if value}
 
 
-def _outcome(table: Table, choices: Choices) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+def outcome_of(table: Table, choices: Choices) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+    """Its column, the labels that mean disease, and the others."""
     if choices.target is None:
         raise InputError(
             f"It is not clear which column of {table.name} is the outcome. Give its name or number with "

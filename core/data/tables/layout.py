@@ -109,6 +109,13 @@ def to_table(name: str, grid: Grid, header: Header | int | str | None = None) ->
     return Table(name, columns, grid.lines[rows], names is not None, tuple(notes))
 
 
+def whole_table(name: str, names: list[str], cells: list[pa.ChunkedArray]) -> Table:
+    """Of cells that hold nothing but the table, so that no row or column is passed over."""
+    notes: list[str] = []
+    columns = parse_columns(_distinct(names, notes), [pc.utf8_trim(each, _AROUND).combine_chunks() for each in cells])
+    return Table(name, columns, np.arange(len(cells[0])) + 1, True, tuple(notes))
+
+
 def no_such_line(name: str, line: int) -> InputError:
     return InputError(f"Line {line} of {name} is empty or past its end. Give `header=` the headings' line.")
 

@@ -10,7 +10,7 @@ from mammobench.core.errors import InputError, Question
 from mammobench.core.options import parse_words
 from mammobench.core.words import plural, quoted, some
 
-from .cases import cases_of, without_values
+from .cases import Cases, cases_of, without_values
 from .choices import propose, sides_of
 from .conversion import about_cells, attributes, numbers_of, require_one_value
 from .ids import id_kind, own_ids
@@ -53,8 +53,7 @@ def match_table(table: Table, first: Dataset, target: str | None = None) -> Data
     ignore = _ignored(table.column(target), first) if target else []
     if target and not outcome_labels(table.column(target), ignore).names:
         target = None
-    beside = {name: first.features[:, at] for at, name in enumerate(names) if at not in first.categories}
-    found = cases_of(table, target, group, ignore, na, beside)
+    found = cases_of(table, target, group, ignore, na, _beside(first, names))
     cases, rows = found.table, found.rows
     columns = [cases.column(name) for name in names]
     require_one_value(found, columns)
@@ -67,7 +66,7 @@ def match_table(table: Table, first: Dataset, target: str | None = None) -> Data
             f"No outcome column was found in {table.name}, so its cases can be scored but not judged."
         )
     features = _features(cases, columns, first, notes)
-    notes += about_cells(found, [each for at, each in enumerate(columns) if at not in first.categories])
+    notes += _about_numbers(found, columns, first)
     groups, about_ids = None, list[str]()
     if group and (spoilt := damage(cases.column(group))):
         raise InputError(
@@ -107,6 +106,25 @@ def match_table(table: Table, first: Dataset, target: str | None = None) -> Data
             first.feature_names[place]: cases.column(names[place]).labels().text for place in first.categories
         },
     )
+
+
+def features_like(table: Table, first: Dataset) -> tuple[np.ndarray, list[str]]:
+    """Every row's features, as `match_table` reads them, and notes."""
+    na = parse_words(first.options.get("na"))
+    table = without_values(table, na)
+    names, notes = _feature_columns(table, first)
+    found = cases_of(table, None, None, (), na, _beside(first, names))
+    columns = [found.table.column(name) for name in names]
+    features = _features(found.table, columns, first, notes)
+    return features, notes + _about_numbers(found, columns, first)
+
+
+def _beside(first: Dataset, names: list[str]) -> dict[str, np.ndarray]:
+    return {name: first.features[:][:, at] for at, name in enumerate(names) if at not in first.categories}
+
+
+def _about_numbers(found: Cases, columns: list[Column], first: Dataset) -> list[str]:
+    return about_cells(found, [each for at, each in enumerate(columns) if at not in first.categories])
 
 
 def _outcome_column(table: Table, first: Dataset, others: list[str], asked: str | None) -> str | None:
