@@ -5,6 +5,8 @@ from typing import Any
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     # Loaded on first use, so that `mammobench --help` imports no scientific library.
     if name not in ("app", "core", "pages") and (name == "__all__" or not name.startswith("_")):
         api = import_module(".core.api", __name__)

@@ -49,7 +49,9 @@ def without_names(cohort: Data) -> Data:
     if not (names := _names(tuple(parse_words(cohort.options.get("classes"))))):
         return cohort
     positive, negative = (
-        ", ".join(", ".join(label for label in names if names[label] == each) or each for each in side.split(", "))
+        ", ".join(
+            ", ".join(label for label in names if names[label] == each) or each for each in side.split(", ")
+        )
         for side in (cohort.positive, cohort.negative)
     )
     return replace(cohort, positive=positive, negative=negative)

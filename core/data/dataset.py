@@ -168,6 +168,11 @@ class Cohort:
         own = np.arange(len(self)) if self.groups is None else self.groups
         return linked(own) if self.copies is None else linked(own, self.copies)
 
+    @property
+    def training_patients(self) -> np.ndarray:
+        """`patients`, in the order that inner folds are drawn in. A second file does not change it."""
+        return self.patients
+
     @cached_property
     def has_repeated_patients(self) -> bool:
         return int(self.patients.max()) + 1 < len(self)

@@ -64,7 +64,10 @@ def _with_column(frame: pd.DataFrame, values: Any, role: str, by_place: bool) ->
     if not isinstance(values, pd.Series):
         values = pd.Series(np.ravel(np.asarray(values, object))).infer_objects()
     elif not by_place and _is_reordered(values.index, frame.index):
-        raise InputError(f"{what} has the rows of the data in another order. Give it as values.loc[X.index].")
+        raise InputError(
+            f"{what} has the data's index in another order. Match them with .loc[X.index], or if they are "
+            "in the same order already, give it with .to_numpy()."
+        )
     values, name = values.set_axis(frame.index), usual if values.name is None else str(values.name)
     while name in frame:
         if np.array_equal(frame[name].to_numpy(str), values.to_numpy(str)):  # it was left among the columns
@@ -79,7 +82,9 @@ def _is_reordered(index: pd.Index, other: pd.Index) -> bool:
 
 def _coded_positive(table: Table, reading: Reading) -> list[str]:
     """As in scikit-learn, 1 is the positive class of a `y`."""
-    labels = {key_of(name) for name in outcome_labels(table.column(reading.target or ""), reading.ignore).names}
+    labels = {
+        key_of(name) for name in outcome_labels(table.column(reading.target or ""), reading.ignore).names
+    }
     return [max(labels)] if labels in _CODINGS else []
 
 

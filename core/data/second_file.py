@@ -29,6 +29,11 @@ from .tables.table import Table
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Joined(Dataset):
     findings: tuple[Concern, ...] = ()  # of each file by itself
+    apart: np.ndarray  # each file's own `patients`, end to end
+
+    @property
+    def training_patients(self) -> np.ndarray:
+        return self.apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +135,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
         truth=np.concatenate([first.truth, second.truth]),
         groups=_groups(first, second),
         copies=copies,
+        apart=np.concatenate([first.patients, start + second.patients]),
         case_names=np.concatenate([each.names_of(np.arange(len(each))) for each in (first, second)]),
         lines=None if second.lines is None else np.pad(second.lines, (start, 0)),
         ids={name: np.pad(ids, (start, 0), constant_values="") for name, ids in second.ids.items()},

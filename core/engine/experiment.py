@@ -16,7 +16,7 @@ from . import named_columns
 from .given_splits import given_splits
 from .settings import DEFAULT_FOLDS, MAX_SPLITS, Settings
 from .splits import INNER_FOLDS, Protocol, Split
-from .stored_splits import inner_splits_of, splits_of, usable_cases
+from .stored_splits import all_cases, inner_splits_of, splits_of, usable_cases
 
 COUNT = "features"  # the feature count's name among the parameters
 MAX_FITS = 200_000
@@ -25,9 +25,18 @@ MAX_INDICES = 500_000_000  # cases times splits, at 8 bytes each
 
 class Experiment:
     def __init__(
-        self, dataset: Dataset, settings: Settings, max_fits: int = MAX_FITS, max_indices: int = MAX_INDICES
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        max_fits: int = MAX_FITS,
+        max_indices: int = MAX_INDICES,
+        to_deploy: bool = False,
     ) -> None:
+        """A model `to_deploy` is checked and trained as for a second file, so no splits are drawn."""
         dataset, settings = named_columns.apply(dataset, settings)
+        if to_deploy:  # with nothing to judge, nothing competes
+            dataset = replace(dataset, predictions=None, reference="")
+            settings = settings.but(reference=None, split_by=None)
         self.dataset = dataset
         if settings.metric:
             check_metric(settings.metric)
@@ -37,18 +46,24 @@ class Experiment:
         self.reducers = _names(settings.reducers, self._default_reducers(), "reducer")
         if both := set(self.reducers) & set(self.classifiers):
             raise InputError(f"{min(both)} names both a reducer and a classifier. Rename one.")
-        self.protocols = _given(dataset, settings) or _protocols(settings)
+        self.protocols = (
+            (Protocol("external"),) if to_deploy else _given(dataset, settings) or _protocols(settings)
+        )
+        trained_on = dataset.truth[dataset.files[0].cases]  # a second file has no say in what is chosen
         self.settings = settings.but(
             reducers=self.reducers,
             classifiers=self.classifiers,
-            metric=ranking_metric(settings.metric, dataset.truth) if settings.tune else settings.metric,
+            metric=ranking_metric(settings.metric, trained_on) if settings.tune else settings.metric,
             folds=[each.drawn_folds for each in self.protocols if each.drawn_folds],
             train_fraction=[each.train_fraction for each in self.protocols],
             params={name: self._checked_param(name, values) for name, values in settings.params.items()},
         )
         self._check_size(max_fits, max_indices)
         drawing = settings.seed, settings.groups, settings.missing
-        self.splits = {each: splits_of(dataset, each, *drawing) for each in self.protocols}
+        self.splits = {
+            each: (all_cases(dataset, settings.missing),) if to_deploy else splits_of(dataset, each, *drawing)
+            for each in self.protocols
+        }
         self.inner_splits = self._inner_splits()
         self._training_cases = {
             each: min(len(split.train) for split in chain(self.splits[each], *self.inner_splits[each]))
@@ -67,9 +82,9 @@ class Experiment:
 
     def on_all_cases(self) -> "Experiment":
         """With one split, that trains on every case there is to train on. Its test scores mean nothing."""
-        whole, usable = copy(self), usable_cases(self.dataset, self.settings.missing)
+        whole = copy(self)
         whole.splits = {
-            each: splits if each.is_given else (Split(usable, usable[:1]),)
+            each: splits if each.is_given else (all_cases(self.dataset, self.settings.missing),)
             for each, splits in self.splits.items()
         }
         whole.inner_splits = whole._inner_splits()

@@ -12,7 +12,7 @@ from .tasks import Stage, Unit
 STANDARDISE = Call("sklearn.preprocessing.StandardScaler")
 
 
-def preprocessing(stage: Stage) -> list[tuple[str, Call]]:
+def preprocessing(stage: Stage, may_have_gaps: bool = False) -> list[tuple[str, Call]]:
     """The steps for a table, be it the dataset or a per-case reducer's. Pixels share one scale already."""
     if stage.dataset.kind == "images" and not stage.entry.per_case:
         return []
@@ -27,7 +27,7 @@ def preprocessing(stage: Stage) -> list[tuple[str, Call]]:
         numbers = [place for place in range(stage.dataset.features.shape[1]) if place not in categories]
         parts = [("numbers", median, numbers), ("categories", encode, list(categories))]
         steps.append(("encode", Call("sklearn.compose.ColumnTransformer", transformers=parts)))
-    elif stage.dataset.incomplete.any():
+    elif may_have_gaps or stage.dataset.incomplete.any():
         steps.append(("impute", median))
     if stage.entry.non_negative and stage.scale:
         steps.append(("scale", Call("sklearn.preprocessing.MinMaxScaler", clip=True)))

@@ -100,7 +100,7 @@ def needs_data_file(dataset: Dataset) -> bool:
 def data_table(dataset: Dataset, split_by: str | None = None) -> pd.DataFrame:
     """What the script reads: the table as mammobench understood it, so that no parsing can differ."""
     table = pd.DataFrame(dataset.features)
-    table.insert(0, "patient", dataset.patients)
+    table.insert(0, "patient", dataset.training_patients)
     table.insert(0, "disease", dataset.truth)
     # The script goes by place. The headings are numbered to differ, and must stay on one line.
     names = (f"{place + 1} {' '.join(name.split())}" for place, name in enumerate(dataset.feature_names))

@@ -40,6 +40,15 @@ def splits_of(
     )
 
 
+def all_cases(dataset: Dataset, missing: str) -> Split:
+    """Trains on the whole first file. A split needs a test case, so one of them is that too."""
+    usable = usable_cases(dataset, missing)
+    train = np.intersect1d(usable, np.arange(len(dataset))[dataset.files[0].cases])
+    if len(np.unique(dataset.truth[train])) < 2:
+        raise InputError("Without the cases that have gaps, only one class is left. Impute them instead.")
+    return Split(train, train[:1])
+
+
 def _stored(
     key: str, dataset: Dataset, protocol: Protocol, patients: np.ndarray, usable: np.ndarray, seed: int
 ) -> tuple[Split, ...]:
@@ -61,7 +70,9 @@ def inner_splits_of(
 ) -> tuple[tuple[Split, ...], ...]:
     """For each split, the folds of its training part. The bootstrap's copies of a case share its patient."""
     # With a second file or a given split, `groups` is only about the patients on both sides of it.
-    patients = dataset.patients if groups or protocol.by or protocol.is_given else np.arange(len(dataset))
+    patients = (
+        dataset.training_patients if groups or protocol.by or protocol.is_given else np.arange(len(dataset))
+    )
     return tuple(_inner_splits(dataset, split.train, patients, seed) for split in outer)
 
 

@@ -202,6 +202,16 @@ def rebuilt(table: pd.DataFrame) -> go.Figure:
     )
 
 
+def pictures(stack: np.ndarray) -> go.Figure:
+    """int8 pictures side by side, where there is no gallery to show them in."""
+    strip = np.hstack(
+        list(np.pad(coloured(stack).reshape(*stack.shape, -1), ((0, 0), (0, 0), (0, 4), (0, 0))))
+    )
+    hidden = {"visible": False}
+    trace = {"type": "image", "z": np.broadcast_to(strip, (*strip.shape[:2], 3)), "hoverinfo": "skip"}
+    return theme.figure([trace], 260, xaxis=hidden, yaxis=hidden)
+
+
 def coloured(pictures: np.ndarray) -> np.ndarray:
     """int8 pictures as uint8: grey if nothing is negative, else from blue through white to orange."""
     if pictures.min() >= 0:

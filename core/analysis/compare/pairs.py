@@ -48,7 +48,7 @@ def pair_of(results: Results, rows: pd.DataFrame, metric: str) -> Pair:
 def named_rows(table: pd.DataFrame, first: str | None, second: str | None) -> pd.DataFrame:
     """By `method` or by `classifier`. One that is not named is the best of the rest."""
     rows = finished_rows(table)
-    named = [None if name is None else _place(rows, name) for name in (first, second)]
+    named = [None if name is None else place_of(rows, name) for name in (first, second)]
     free = (place for place in rows.index if place not in named)
     places = [next(free, None) if place is None else place for place in named]
     if None in places or places[0] == places[1]:
@@ -56,7 +56,7 @@ def named_rows(table: pd.DataFrame, first: str | None, second: str | None) -> pd
     return rows.loc[places]
 
 
-def _place(rows: pd.DataFrame, name: str) -> int:
+def place_of(rows: pd.DataFrame, name: str) -> int:
     for column in ("method", "classifier"):
         if len(found := rows[rows[column] == name]) > 1:
             raise InputError(f"{quoted(name)} fits {some(map(quoted, found['method']))}. Name one of them.")

@@ -14,9 +14,10 @@ from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Elsewhere, Results
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.sliders import numeric_positions
+from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.options import Param
-from mammobench.core.words import spell
+from mammobench.core.words import some, spell
 
 from . import names
 from .headline import Headline
@@ -106,6 +107,32 @@ def axes_for(dataset: Dataset, methods: Sequence[str], is_split: bool = False) -
     if dataset.has_own_split or is_split:
         axes = axes[:1]
     return [axis for axis in axes if len(axis.positions) > 1] + _param_axes(dataset.kind, methods)
+
+
+def axis_of(results: Results, name: str) -> Axis:
+    """Of a setting, or a METHOD.PARAMETER, of which the results have several numbers."""
+    settings = results.settings
+    lists = {each: getattr(settings, each) for each in ("features", "folds", "test_size", "train_fraction")}
+    numbers = {
+        each: tuple(value for value in values if not isinstance(value, str))
+        for each, values in (lists | dict(settings.params)).items()
+        if not (settings.tune and (each == "features" or each in settings.params))
+    }
+    if len(positions := numbers.get(name, ())) < 2:
+        varied = some(each for each in numbers if len(numbers[each]) > 1) or "none"
+        raise InputError(f"The rows do not differ in {name}. The settings that they differ in: {varied}.")
+    low, high = min(positions), max(positions)
+    return Axis(
+        name=name,
+        label=name if "." in name else Settings.options()[name].label,
+        help="",
+        positions=positions,
+        usual=(low, high),
+        phrase=f"{name} = {{}}",
+        log=low > 0 and high > 100 * low,
+        share=name in ("test_size", "train_fraction"),
+        params=(name,) * ("." in name),
+    )
 
 
 def _smaller_class(dataset: Dataset) -> int:

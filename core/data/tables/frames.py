@@ -46,7 +46,9 @@ def table_of(frame: pd.DataFrame, name: str = NAME) -> Table:
     if frame.empty:
         raise InputError(f"There are no rows or no columns in {name}.")
     limits.check_shape(name, *frame.shape)
-    return whole_table(name, list(frame.columns), typed_as_text([_cells(cells) for _, cells in frame.items()]))
+    return whole_table(
+        name, list(frame.columns), typed_as_text([_cells(cells) for _, cells in frame.items()])
+    )
 
 
 def coded_categories(frame: pd.DataFrame) -> list[str]:

@@ -112,7 +112,9 @@ def to_table(name: str, grid: Grid, header: Header | int | str | None = None) ->
 def whole_table(name: str, names: list[str], cells: list[pa.ChunkedArray]) -> Table:
     """Of cells that hold nothing but the table, so that no row or column is passed over."""
     notes: list[str] = []
-    columns = parse_columns(_distinct(names, notes), [pc.utf8_trim(each, _AROUND).combine_chunks() for each in cells])
+    columns = parse_columns(
+        _distinct(names, notes), [pc.utf8_trim(each, _AROUND).combine_chunks() for each in cells]
+    )
     return Table(name, columns, np.arange(len(cells[0])) + 1, True, tuple(notes))
 
 

@@ -1,0 +1,49 @@
+"""The Python API. `import mammobench` gives these names."""
+
+from mammobench.core.analysis.compare.exports import fold_table, score_table, split_table
+from mammobench.core.data.dataset import Dataset
+from mammobench.core.errors import DataWarning, InputError
+
+from .description import describe
+from .outputs import (
+    curves,
+    equation,
+    head_to_head,
+    importance,
+    latex,
+    leaderboard,
+    odds_ratios,
+    report,
+    save,
+    subgroups,
+    tuning,
+)
+from .results import Results
+from .running import compare, fit, load, open_saved, run
+
+__all__ = [
+    "DataWarning",
+    "Dataset",
+    "InputError",
+    "Results",
+    "compare",
+    "curves",
+    "describe",
+    "equation",
+    "fit",
+    "fold_table",
+    "head_to_head",
+    "importance",
+    "latex",
+    "leaderboard",
+    "load",
+    "odds_ratios",
+    "open_saved",
+    "report",
+    "run",
+    "save",
+    "score_table",
+    "split_table",
+    "subgroups",
+    "tuning",
+]

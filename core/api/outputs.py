@@ -1,0 +1,141 @@
+"""The tables and files that results give. Each function is also a method of `Results`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from mammobench.core.analysis.compare import leaderboard as _leaderboard
+from mammobench.core.analysis.compare.curves import curve_table
+from mammobench.core.analysis.compare.pairs import named_rows, pair_of
+from mammobench.core.analysis.compare.second_file import require_outcomes
+from mammobench.core.analysis.compare.subgroups import grouping, subgroup_table
+from mammobench.core.analysis.compare.tuning import tuning_table
+from mammobench.core.analysis.inspect.equation import Equation, fitted_equation
+from mammobench.core.analysis.inspect.importance import importances
+from mammobench.core.engine import saved
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.results import Results
+from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.report.document import to_html
+from mammobench.core.report.latex import to_latex
+from mammobench.core.storage import check_outputs, write_file
+from mammobench.core.workspace import workspace
+
+
+def _write(results: Results, path: str | Path, content: bytes) -> None:
+    check_outputs([Path(path)], results.cohort.inputs)
+    write_file(Path(path), content)
+
+
+def _finish(results: Results, jobs: int | None, scheduler: str | None) -> Callable[[Plan], Results]:
+    """Further fits run where the results' own did, unless they are sent elsewhere."""
+    if jobs is None and scheduler is None:
+        return workspace(getattr(results, "jobs", None), getattr(results, "scheduler", None)).finish
+    return workspace(jobs, scheduler).finish
+
+
+def leaderboard(results: Results, metric: str | None = None) -> pd.DataFrame:
+    """The table that `mammobench run --csv` writes, best first by `metric`, or else by the run's."""
+    return _leaderboard.leaderboard(results, metric).reset_index(drop=True)
+
+
+def head_to_head(
+    results: Results, first: str | None = None, second: str | None = None, metric: str | None = None
+) -> pd.Series:
+    """The paired difference between two rows, named by `method` or `classifier`, with its interval and p.
+
+    A row that is not named is the best of the rest. The test suits a pair that was chosen beforehand.
+
+    >>> head_to_head(results, "logistic", "reference", metric="auc")["p_value"]
+    """
+    require_outcomes(results.cohort, "A head-to-head")
+    if len(results.splits) > 1:
+        raise InputError("A head-to-head needs a run with one kind of split, such as one number of `folds=`.")
+    metric = _leaderboard.ranked_by(results, metric)
+    table = _leaderboard.leaderboard(results, metric, ties=False, measures=())
+    return pair_of(results, named_rows(table, first, second), metric).summary
+
+
+def tuning(results: Results) -> pd.DataFrame:
+    """Each tuned row beside its untuned self, with what was chosen. `split_table` has each split's choice."""
+    return tuning_table(results).reset_index(drop=True)
+
+
+def curves(results: Results, kind: str) -> pd.DataFrame:
+    """Every method's points on its "roc", "precision_recall", "calibration" or "decision" curve.
+
+    The last two need probabilities, so a method with margins has no rows there.
+    """
+    rows = _leaderboard.finished_rows(_leaderboard.leaderboard(results, ties=False, measures=()))
+    return curve_table(results, rows, kind).reset_index(drop=True)
+
+
+def subgroups(results: Results, by: str) -> pd.DataFrame:
+    """A row for each combination and value of a column. `by="age:50,65"` cuts a numeric one there."""
+    table = _leaderboard.leaderboard(results, ties=False)
+    return subgroup_table(results, table, grouping(results.cohort, by)).reset_index(drop=True)
+
+
+def importance(
+    results: Results, method: str | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> pd.DataFrame:
+    """How far the held-out AUC falls when each column is shuffled, for every method or the one named.
+
+    It fits every split again, the first time. `method` is a leaderboard's `method` or `classifier`.
+    """
+    return importances(results, _rows_named(results, method), _finish(results, jobs, scheduler))
+
+
+def equation(
+    results: Results, method: str | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> Equation:
+    """The best logistic model, or the one named, fitted on all the cases. Print it, or read its `terms`."""
+    return fitted_equation(results, _rows_named(results, method), _finish(results, jobs, scheduler))
+
+
+def odds_ratios(
+    results: Results, method: str | None = None, *, jobs: int | None = None, scheduler: str | None = None
+) -> pd.DataFrame:
+    """The terms of `equation`, in the columns' own units. They are penalised, and fitted on all the cases."""
+    found = equation(results, method, jobs=jobs, scheduler=scheduler)
+    return found.terms.assign(method=found.method, positive=found.positive, note=found.about)
+
+
+def _rows_named(results: Results, method: str | None) -> pd.DataFrame:
+    rows = _leaderboard.finished_rows(_leaderboard.leaderboard(results, ties=False, measures=()))
+    if method is None:
+        return rows
+    if not (is_meant := (rows["method"] == method) | (rows["classifier"] == method)).any():
+        raise unknown_name("method", method, list(rows["method"]))
+    return rows[is_meant]
+
+
+def report(
+    results: Results,
+    path: str | Path,
+    *,
+    metric: str | None = None,
+    by: str | None = None,
+    importance: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> None:
+    """Writes one HTML file with the results, the cases, the data checks and a methods section.
+
+    It has the best method's importance if that is quick, or with `importance=True`.
+    """
+    split_by = grouping(results.cohort, by) if by else None
+    finish = _finish(results, jobs, scheduler)
+    _write(results, path, to_html(results, metric, split_by, None, finish, importance).encode())
+
+
+def latex(results: Results, metric: str | None = None) -> str:
+    """The leaderboard as a LaTeX table."""
+    metric = _leaderboard.ranked_by(results, metric)
+    return to_latex(results, _leaderboard.leaderboard(results, metric), metric)
+
+
+def save(results: Results, path: str | Path) -> None:
+    """Writes a comparison that the dashboard and `open_saved` read without the data."""
+    _write(results, path, saved.to_bytes(results))

@@ -1,0 +1,236 @@
+"""Reading data, running a comparison, and fitting the chosen method."""
+
+import inspect
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from mammobench.core.data import in_memory, registry
+from mammobench.core.data.dataset import Cohort, Dataset
+from mammobench.core.data.predictions import with_predictions
+from mammobench.core.data.reading import Reading, SecondReading
+from mammobench.core.data.second_file import findings_of, with_rois, with_second, with_table
+from mammobench.core.data.tables.choices import ASKED
+from mammobench.core.data.tables.frames import as_frame, table_of
+from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine import saved
+from mammobench.core.engine.experiment import with_methods
+from mammobench.core.engine.settings import Settings
+from mammobench.core.errors import DataWarning, InputError
+from mammobench.core.methods import catalogue
+from mammobench.core.methods.adopting import ROLES, names_of, read_methods
+from mammobench.core.options import Options
+from mammobench.core.words import quoted, some
+from mammobench.core.workspace import workspace
+
+from .results import Results
+
+if TYPE_CHECKING:
+    from .model import Model
+
+Source: TypeAlias = Dataset | str | Path | pd.DataFrame | np.ndarray
+Data = TypeVar("Data", bound=Cohort)
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _taking(*kinds: type[Options]) -> Callable[[Function], Function]:
+    """Spells out a function's `**keywords` in its signature and docstring, from these fields."""
+    options = {name: option for kind in kinds for name, option in kind.options().items()}
+
+    def spell_out(function: Function) -> Function:
+        own = inspect.signature(function)
+        *named, _ = own.parameters.values()
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option.default)
+            for name, option in options.items()
+        ]
+        function.__signature__ = own.replace(parameters=[*named, *added])  # type: ignore[attr-defined]
+        lines = (f"{name}: {option.help}" for name, option in options.items())
+        function.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *lines])
+        return function
+
+    return spell_out
+
+
+@_taking(Reading)
+def load(source: Source, y: ArrayLike | None = None, **reading: Any) -> Dataset:
+    """A dataset from its name, a table file, a folder of ROIs, a DataFrame, or an array with `y`.
+
+    A name beats a path. The array holds a row or an image for each case, and `group` its patient's id.
+
+    >>> load(frame, target="diagnosis", positive="M", group="patient")
+    >>> load(X, y, group=ids, classes={0: "benign", 1: "malignant"})
+    """
+    if not isinstance(source, Dataset | str | Path):
+        data = in_memory.load(source, y, **reading)
+        for doubt in _doubts(data, reading) if y is not None else ():
+            _warn(doubt)
+        return data
+    if y is not None:
+        raise InputError("y goes with an array or a DataFrame. Name a file's outcome column with `target=`.")
+    if not isinstance(source, Dataset):
+        return _read_from(registry.load(source, Reading.of(**reading)), source)
+    if reading:
+        raise InputError(f"`{min(reading)}=` says how a file is read, so give it to `load`.")
+    return source
+
+
+def _doubts(data: Dataset, reading: dict[str, Any]) -> list[str]:
+    """Whoever gives X and y expects that every column is used, and may not think about which class is 1."""
+    doubts = []
+    if unasked := [f"{quoted(name)} ({why})" for name, why in data.left_out.items() if why != ASKED]:
+        doubts.append(f"Left out of X: {some(unasked)}. Bring a column back with `keep=`.")
+    is_guessed = not (reading.get("positive") or reading.get("classes"))
+    if is_guessed and data.features.shape == (569, 30) and np.array_equal(data.truth, 1 - wdbc().truth):
+        doubts.append(
+            "1 is taken for the disease, but scikit-learn's breast cancer data codes malignant as 0. "
+            "Give `positive=0`."
+        )
+    return doubts
+
+
+def _warn(message: str) -> None:
+    """At the user's own line, however deep the call."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DataWarning, stacklevel=level)
+
+
+def open_saved(file: str | Path | IO[bytes]) -> Results:
+    """A comparison that `save` or the dashboard wrote.
+
+    >>> open_saved("study.mammobench").leaderboard()
+    """
+    results = Results.of(saved.read(file))
+    return (
+        replace(results, cohort=_read_from(results.cohort, file)) if isinstance(file, str | Path) else results
+    )
+
+
+def _read_from(data: Data, *sources: str | Path) -> Data:
+    paths = [path.resolve() for source in sources if (path := Path(source).expanduser()).exists()]
+    return replace(data, inputs=tuple(paths)) if paths else data
+
+
+@_taking(Reading, SecondReading, Settings)
+def run(
+    dataset: Source,
+    y: ArrayLike | None = None,
+    *,
+    methods: str | Path | None = None,
+    external: Source | None = None,
+    predictions: str | Path | pd.DataFrame | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Results:
+    """Every combination's held-out scores, on anything that `load` takes. Most settings take several values.
+
+    `classifiers` and `reducers` also take a dict of name to scikit-learn estimator; `methods` is a Python
+    file that defines such dicts. With `external`, each method trains on the whole dataset and is tested on
+    that table or set of ROIs. `predictions` adds scores that were made elsewhere: case, score, and perhaps
+    method and split. What the data checks find is raised as a `DataWarning`.
+
+    >>> results = run(frame, target="diagnosis", classifiers={"mine": SVC(), "lda": "lda"})
+    >>> results.plot_roc().show()
+    """
+    data, request = _prepared(dataset, y, methods, external, settings)
+    if predictions is not None:
+        data = with_predictions(data, predictions)
+    return Results.of(workspace(jobs, scheduler).run(data, request), jobs, scheduler)
+
+
+@_taking(Reading, SecondReading, Settings)
+def compare(
+    dataset: Source,
+    y: ArrayLike | None = None,
+    *,
+    methods: str | Path | None = None,
+    external: Source | None = None,
+    predictions: str | Path | pd.DataFrame | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """`run`, then `leaderboard`.
+
+    >>> compare(frame, target="diagnosis", positive="M", group="patient")
+    >>> compare(X, y, group=ids, classifiers={"mine": SVC(), "lda": "lda"})
+    """
+    given: dict[str, Any] = {"methods": methods, "external": external, "predictions": predictions}
+    return run(dataset, y, jobs=jobs, scheduler=scheduler, **given, **settings).leaderboard()
+
+
+@_taking(Reading, Settings)
+def fit(
+    dataset: Source | Results,
+    y: ArrayLike | None = None,
+    *,
+    method: str | None = None,
+    methods: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> "Model":
+    """One method, fitted on all the data with its tuning, calibration and threshold, as an estimator.
+
+    Give what `run` takes, with one classifier and at most one reducer. Or give `Results`, for its best row
+    or the row called `method`. The model scores a DataFrame as `external=` would.
+
+    >>> model = fit(frame, target="diagnosis", classifiers="logistic", tune=True, threshold="balanced")
+    >>> model.predict_proba(new_frame)
+    """
+    from .model import fitted  # which loads scikit-learn
+
+    if isinstance(dataset, Results):
+        if settings or methods or y is not None:
+            raise InputError("Results hold their own data and settings, so only `method=` goes with them.")
+        return dataset.fit(method)
+    if method is not None or settings.get("classifiers") is None:
+        raise InputError("Name the method to fit with `classifiers=`, and any reducer with `reducers=`.")
+    if settings.get("reducers") is None:
+        settings["reducers"] = catalogue.NO_REDUCER
+    return fitted(*_prepared(dataset, y, methods, None, settings), jobs, scheduler)
+
+
+def _prepared(
+    source: Source, y: Any, methods: str | Path | None, external: Source | None, keywords: dict[str, Any]
+) -> tuple[Dataset, Settings]:
+    reading, second = _taken(Reading, keywords), SecondReading.of(**_taken(SecondReading, keywords))
+    given = {name: role for name, role in ROLES.items() if keywords.get(name) is not None}
+    request = Settings.of(**keywords | {name: names_of(keywords[name], role) for name, role in given.items()})
+    data = load(source, y, **reading)
+    if external is not None:
+        data = _joined(data, external, second)
+    if methods is not None:
+        request = with_methods(request, read_methods(methods), data.kind)
+        data = _read_from(data, *data.inputs, methods)
+    for found in findings_of(data) or ():
+        _warn(f"{found.summary} {found.advice}")
+    return data, request
+
+
+def _taken(options: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:
+    return {name: keywords.pop(name) for name in options.options() if name in keywords}
+
+
+def _joined(first: Dataset, second: Source, reading: SecondReading) -> Dataset:
+    if isinstance(second, str | Path):
+        return _read_from(with_second(first, second, reading=reading), *first.inputs, second)
+    if isinstance(second, pd.DataFrame):
+        table = table_of(as_frame(second), "second.csv")
+        return _read_from(with_table(first, table, reading=reading), *first.inputs)
+    if isinstance(second, Dataset) and second.kind == "images":
+        if second.positive == first.negative:
+            raise InputError(
+                f"The second set takes {quoted(second.positive)} for the disease, unlike the first."
+            )
+        return _read_from(with_rois(first, second), *first.inputs, *second.inputs)
+    raise InputError("`external=` takes a file, a folder, a DataFrame, or the ROIs that `load` gave.")
