@@ -6,7 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from mammobench.core.analysis.compare.across import Across
+from mammobench.core.analysis.compare.across import Across, told_apart
 from mammobench.core.analysis.compare.across_words import (
     DAGGER,
     across_headline,
@@ -30,6 +30,7 @@ from mammobench.core.analysis.compare.verdict import PROMISE, verdict
 from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.batch import Batch, planned
 from mammobench.core.data.second_file import findings_of
+from mammobench.core.engine.command import portable
 from mammobench.core.engine.config import FOR_THE_STUDY, Config, read_config
 from mammobench.core.engine.jobs.job import Job
 from mammobench.core.engine.jobs.manager import JobManager
@@ -97,7 +98,8 @@ def _work_done(jobs: list[Job]) -> str:
 
 
 def _print_across(found: Across) -> None:
-    said, rows = across_headline(found), side_by_side(found, SHOWN_ROWS, list(found.names))
+    names = told_apart([results.cohort for results in found.results.values()])
+    said, rows = across_headline(found), side_by_side(found, SHOWN_ROWS, [portable(name) for name in names])
     print(f"Across the datasets, by {METRICS[found.metric].in_sentence}")
     print(said.answer, textwrap.fill(said.lead, 100), "", rows.to_string(), sep="\n")
     if found.table["behind"].any():

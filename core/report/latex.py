@@ -91,7 +91,8 @@ def across_to_latex(found: Across) -> str:
 
 def _table(rows: list[PrintedRow], names: list[str], words: str) -> str:
     # A fifth metric would pass an article's margin, so each interval then goes under its value.
-    column = "c" if len(names) <= 4 else r">{\centering\arraybackslash}p{0.14\linewidth}"
+    is_roomy = len(names) <= 4 or not any(cell.interval for row in rows for cell in row.cells)
+    column = "c" if is_roomy else r">{\centering\arraybackslash}p{0.14\linewidth}"
     columns = r"{@{}>{\raggedright\arraybackslash}p{0.2\linewidth}" + column * len(names) + "@{}}"
     size = r"\footnotesize\setlength{\tabcolsep}{3pt}"
     head = [r"\toprule", " & ".join(["Method", *map(escape, names)]) + r" \\", r"\midrule"]

@@ -39,11 +39,6 @@ class Across:
     friedman: Friedman | None  # from five datasets
 
     @property
-    def names(self) -> list[str]:
-        """The datasets' names, as the exports have them."""
-        return told_apart([results.cohort for results in self.results.values()])
-
-    @property
     def unranked(self) -> pd.DataFrame:
         """The rows of the references, and of the methods that some dataset lacks."""
         return self.table[self.table["mean_rank"].isna() & (self.table["classifier"] != MAJORITY)]
@@ -52,9 +47,6 @@ class Across:
         """The rows of the baseline and of the first `most` methods."""
         shown = self.table["method"].unique()[: most and most + 1]
         return self.table[self.table["method"].isin(shown)]
-
-    def __repr__(self) -> str:
-        return f"<{len(self.ranks)} methods ranked by {self.metric} across {', '.join(self.results)}>"
 
 
 def told_apart(cohorts: Sequence[Cohort], by: str = "name") -> list[str]:
