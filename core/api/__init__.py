@@ -20,13 +20,17 @@ from .outputs import (
 )
 from .results import Results
 from .running import compare, fit, load, open_saved, run
+from .several import Across, across, config, run_config
 
 __all__ = [
+    "Across",
     "DataWarning",
     "Dataset",
     "InputError",
     "Results",
+    "across",
     "compare",
+    "config",
     "curves",
     "describe",
     "equation",
@@ -41,6 +45,7 @@ __all__ = [
     "open_saved",
     "report",
     "run",
+    "run_config",
     "save",
     "score_table",
     "split_table",

@@ -28,7 +28,7 @@ def _write(results: Results, path: str | Path, content: bytes) -> None:
     write_file(Path(path), content)
 
 
-def _finish(results: Results, jobs: int | None, scheduler: str | None) -> Callable[[Plan], Results]:
+def further_fits(results: Results, jobs: int | None, scheduler: str | None) -> Callable[[Plan], Results]:
     """Further fits run where the results' own did, unless they are sent elsewhere."""
     if jobs is None and scheduler is None:
         return workspace(getattr(results, "jobs", None), getattr(results, "scheduler", None)).finish
@@ -84,14 +84,14 @@ def importance(
 
     It fits every split again, the first time. `method` is a leaderboard's `method` or `classifier`.
     """
-    return importances(results, _rows_named(results, method), _finish(results, jobs, scheduler))
+    return importances(results, _rows_named(results, method), further_fits(results, jobs, scheduler))
 
 
 def equation(
     results: Results, method: str | None = None, *, jobs: int | None = None, scheduler: str | None = None
 ) -> Equation:
     """The best logistic model, or the one named, fitted on all the cases. Print it, or read its `terms`."""
-    return fitted_equation(results, _rows_named(results, method), _finish(results, jobs, scheduler))
+    return fitted_equation(results, _rows_named(results, method), further_fits(results, jobs, scheduler))
 
 
 def odds_ratios(
@@ -126,7 +126,7 @@ def report(
     It has the best method's importance if that is quick, or with `importance=True`.
     """
     split_by = grouping(results.cohort, by) if by else None
-    finish = _finish(results, jobs, scheduler)
+    finish = further_fits(results, jobs, scheduler)
     _write(results, path, to_html(results, metric, split_by, None, finish, importance).encode())
 
 

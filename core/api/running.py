@@ -2,15 +2,17 @@
 
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from mammobench.core.analysis.compare.stacked import of_each
+from mammobench.core.batch import naming, planned
 from mammobench.core.data import in_memory, registry
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.data.predictions import with_predictions
@@ -20,7 +22,8 @@ from mammobench.core.data.tables.choices import ASKED
 from mammobench.core.data.tables.frames import as_frame, table_of
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.engine import saved
-from mammobench.core.engine.experiment import with_methods
+from mammobench.core.engine.config import spread
+from mammobench.core.engine.experiment import Experiment, with_methods
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import DataWarning, InputError
 from mammobench.core.methods import catalogue
@@ -29,12 +32,14 @@ from mammobench.core.options import Options
 from mammobench.core.words import quoted, some
 from mammobench.core.workspace import workspace
 
+from .outputs import leaderboard
 from .results import Results
 
 if TYPE_CHECKING:
     from .model import Model
 
 Source: TypeAlias = Dataset | str | Path | pd.DataFrame | np.ndarray
+Several: TypeAlias = list[Source] | tuple[Source, ...] | dict[str, Source]
 Data = TypeVar("Data", bound=Cohort)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -75,7 +80,7 @@ def load(source: Source, y: ArrayLike | None = None, **reading: Any) -> Dataset:
     if y is not None:
         raise InputError("y goes with an array or a DataFrame. Name a file's outcome column with `target=`.")
     if not isinstance(source, Dataset):
-        return _read_from(registry.load(source, Reading.of(**reading)), source)
+        return read_from(registry.load(source, Reading.of(**reading)), source)
     if reading:
         raise InputError(f"`{min(reading)}=` says how a file is read, so give it to `load`.")
     return source
@@ -110,18 +115,22 @@ def open_saved(file: str | Path | IO[bytes]) -> Results:
     """
     results = Results.of(saved.read(file))
     return (
-        replace(results, cohort=_read_from(results.cohort, file)) if isinstance(file, str | Path) else results
+        replace(results, cohort=read_from(results.cohort, file)) if isinstance(file, str | Path) else results
     )
 
 
-def _read_from(data: Data, *sources: str | Path) -> Data:
+def read_from(data: Data, *sources: str | Path) -> Data:
     paths = [path.resolve() for source in sources if (path := Path(source).expanduser()).exists()]
     return replace(data, inputs=tuple(paths)) if paths else data
 
 
+@overload
+def run(dataset: Several, **settings: Any) -> list[Results]: ...
+@overload
+def run(dataset: Source, y: ArrayLike | None = None, **settings: Any) -> Results: ...
 @_taking(Reading, SecondReading, Settings)
 def run(
-    dataset: Source,
+    dataset: Source | Several,
     y: ArrayLike | None = None,
     *,
     methods: str | Path | None = None,
@@ -130,26 +139,42 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
-) -> Results:
+) -> Results | list[Results]:
     """Every combination's held-out scores, on anything that `load` takes. Most settings take several values.
 
     `classifiers` and `reducers` also take a dict of name to scikit-learn estimator; `methods` is a Python
     file that defines such dicts. With `external`, each method trains on the whole dataset and is tested on
     that table or set of ROIs. `predictions` adds scores that were made elsewhere: case, score, and perhaps
     method and split. What the data checks find is raised as a `DataWarning`.
+    A list of datasets, or a dict of label to dataset, gives a list of results, which `across` ranks.
 
     >>> results = run(frame, target="diagnosis", classifiers={"mine": SVC(), "lda": "lda"})
     >>> results.plot_roc().show()
     """
-    data, request = _prepared(dataset, y, methods, external, settings)
-    if predictions is not None:
-        data = with_predictions(data, predictions)
-    return Results.of(workspace(jobs, scheduler).run(data, request), jobs, scheduler)
+    several = _several(dataset) if y is None else []
+    sources = several or [("", dataset)]
+    experiments = []
+    for place, keywords in enumerate(spread(settings, [source for _, source in sources])):
+        label, source = sources[place]
+        name = label or (source if isinstance(source, str | Path) else f"dataset {place + 1}")
+        with naming(name, len(sources)):
+            data, request = _prepared(source, y, methods, external, keywords)
+            if label:  # a table in memory has no name of its own to keep
+                data = replace(
+                    data, label=label, name=label if isinstance(source, pd.DataFrame) else data.name
+                )
+            warn_of_findings(data, len(sources))
+            experiments.append(
+                Experiment(data if predictions is None else with_predictions(data, predictions), request)
+            )
+    space = workspace(jobs, scheduler)
+    found = [Results.of(space.finish(plan), jobs, scheduler) for plan in planned(space.manager, experiments)]
+    return found if several else found[0]
 
 
 @_taking(Reading, SecondReading, Settings)
 def compare(
-    dataset: Source,
+    dataset: Source | Several,
     y: ArrayLike | None = None,
     *,
     methods: str | Path | None = None,
@@ -159,13 +184,16 @@ def compare(
     scheduler: str | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
-    """`run`, then `leaderboard`.
+    """`run`, then `leaderboard`. Several datasets give one table, with the rows of each.
 
     >>> compare(frame, target="diagnosis", positive="M", group="patient")
     >>> compare(X, y, group=ids, classifiers={"mine": SVC(), "lda": "lda"})
     """
     given: dict[str, Any] = {"methods": methods, "external": external, "predictions": predictions}
-    return run(dataset, y, jobs=jobs, scheduler=scheduler, **given, **settings).leaderboard()
+    found = run(dataset, y, jobs=jobs, scheduler=scheduler, **given, **settings)
+    if isinstance(found, Results):
+        return found.leaderboard()
+    return pd.concat(of_each(found, lambda each: [leaderboard(each)]), ignore_index=True)
 
 
 @_taking(Reading, Settings)
@@ -197,7 +225,9 @@ def fit(
         raise InputError("Name the method to fit with `classifiers=`, and any reducer with `reducers=`.")
     if settings.get("reducers") is None:
         settings["reducers"] = catalogue.NO_REDUCER
-    return fitted(*_prepared(dataset, y, methods, None, settings), jobs, scheduler)
+    data, request = _prepared(dataset, y, methods, None, settings)
+    warn_of_findings(data)
+    return fitted(data, request, jobs, scheduler)
 
 
 def _prepared(
@@ -211,10 +241,20 @@ def _prepared(
         data = _joined(data, external, second)
     if methods is not None:
         request = with_methods(request, read_methods(methods), data.kind)
-        data = _read_from(data, *data.inputs, methods)
-    for found in findings_of(data) or ():
-        _warn(f"{found.summary} {found.advice}")
+        data = read_from(data, *data.inputs, methods)
     return data, request
+
+
+def warn_of_findings(data: Dataset, among: int = 1) -> None:
+    for found in findings_of(data) or ():
+        _warn(f"In {data.label}: " * (among > 1) + f"{found.summary} {found.advice}")
+
+
+def _several(dataset: Any) -> list[tuple[str, Source]]:
+    """Each with the label that it was given, if any. Empty for one dataset, such as a list of rows."""
+    listed = [("", each) for each in dataset] if isinstance(dataset, list | tuple) else []
+    pairs = list(dataset.items()) if isinstance(dataset, Mapping) else listed
+    return pairs if all(isinstance(each, Dataset | str | Path | pd.DataFrame) for _, each in pairs) else []
 
 
 def _taken(options: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:
@@ -223,14 +263,14 @@ def _taken(options: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:
 
 def _joined(first: Dataset, second: Source, reading: SecondReading) -> Dataset:
     if isinstance(second, str | Path):
-        return _read_from(with_second(first, second, reading=reading), *first.inputs, second)
+        return read_from(with_second(first, second, reading=reading), *first.inputs, second)
     if isinstance(second, pd.DataFrame):
         table = table_of(as_frame(second), "second.csv")
-        return _read_from(with_table(first, table, reading=reading), *first.inputs)
+        return read_from(with_table(first, table, reading=reading), *first.inputs)
     if isinstance(second, Dataset) and second.kind == "images":
         if second.positive == first.negative:
             raise InputError(
                 f"The second set takes {quoted(second.positive)} for the disease, unlike the first."
             )
-        return _read_from(with_rois(first, second), *first.inputs, *second.inputs)
+        return read_from(with_rois(first, second), *first.inputs, *second.inputs)
     raise InputError("`external=` takes a file, a folder, a DataFrame, or the ROIs that `load` gave.")

@@ -84,7 +84,7 @@ def load(source: str | Path, reading: Reading | None = None, progress: Progress 
         return _load(source, reading or Reading(), progress)
     from .class_names import positive_labels, with_names  # which loads pandas and Arrow
 
-    is_open = reading.positive or part_for(source, reading).classes  # others know their disease
+    is_open = reading.positive or "positive" in reading_options(source)  # others know their disease
     labelled = reading.but(positive=positive_labels(reading)) if is_open else reading
     return with_names(_load(source, labelled, progress), reading.classes)
 
@@ -126,14 +126,15 @@ def _load(source: str | Path, reading: Reading, progress: Progress | None) -> Da
 
 
 def reading_options(source: object) -> Collection[str]:
-    """The fields of `Reading` that this source can take."""
+    """Of a reading that is given for several datasets, the fields that are meant for this one."""
+    for_tables = Reading.options().keys() - {"task"}
     if not isinstance(source, str | Path):
-        return () if isinstance(source, Dataset) else Reading().columns
+        return () if isinstance(source, Dataset) else for_tables
     named = isinstance(source, str) and source in names()
     if named and source in shipped():
         return ()
     is_table = source in table_names() if named else Path(source).expanduser().is_file()
-    return Reading().columns if is_table else ("task", "group")
+    return for_tables if is_table else ("task", "group")
 
 
 def _not_found(source: str) -> InputError:
