@@ -10,6 +10,11 @@ def spell(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
+def three_digits(value: float) -> str:
+    """Or the whole number, if it has more."""
+    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
+
+
 def counted(count: float) -> str:
     """A count, or a mean of counts to one decimal: 200, or 200.5."""
     return f"{count:,.1f}".removesuffix(".0")

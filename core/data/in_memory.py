@@ -117,5 +117,6 @@ def _of_images(images: Any, table: Table, choices: Choices) -> Dataset:
         dataset,
         positive=", ".join(positive),
         negative=", ".join(negative),
+        excluded=(found.excluded,),
         notes=(*rois.notes, *notes, *dataset.notes),
     )

@@ -148,6 +148,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
         categories=first.categories,
         headings=first.headings,
         left_out=first.left_out,
+        excluded=(*(first.excluded or [{}]), *(second.excluded or [{}])),
         decimal_comma=first.decimal_comma,
         attributes={
             name: np.concatenate([np.full(start, np.nan if cells.dtype == float else "", cells.dtype), cells])

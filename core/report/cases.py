@@ -12,10 +12,11 @@ from mammobench.core.analysis.compare.headline import case_noun
 from mammobench.core.analysis.compare.narrow import places_used
 from mammobench.core.analysis.compare.subgroups import FEWEST_PATIENTS
 from mammobench.core.analysis.describe.columns import Variable, described, natural_order, variables
-from mammobench.core.data.columns import with_suffix
 from mammobench.core.data.dataset import Cohort, Dataset
+from mammobench.core.data.grades import grades_of
+from mammobench.core.data.reading import NONE
 from mammobench.core.engine.results import Results
-from mammobench.core.words import plural, spell
+from mammobench.core.words import plural, spell, three_digits
 
 from .table import INDENT, Plain
 
@@ -106,16 +107,20 @@ def _variables(results: Results, dataset: Dataset) -> list[Variable]:
         found = [described(name, cells) for name, cells in dataset.attributes.items()]
         return [each for each in found if len(np.unique(each.values)) * 4 <= dataset.patients.max() + 1]
     found = list(variables(dataset).values())
-    if (column := with_suffix(dataset, results.settings.reference or "")[0]) in dataset.attributes:
-        found.insert(0, described(f"{column} (the reference)", dataset.attributes[column]))
-    return found
+    if (typed := results.settings.reference or NONE) == NONE:
+        return found
+    grades = grades_of(dataset, typed)
+    cells = dataset.attributes[grades.column]
+    # What is no grade is missing, as it is where the reference is judged.
+    graded = np.where(np.isnan(grades.scores), np.nan if cells.dtype == float else "", cells)
+    return [described(f"{grades.column} (the reference)", graded), *found]
 
 
 def _characteristics(dataset: Dataset, shown: list[Variable], cases: np.ndarray, role: str) -> Plain:
     groups = {
         "All": cases,
-        f"“{dataset.positive}”": cases[dataset.truth[cases] == 1],
-        f"“{dataset.negative}”": cases[dataset.truth[cases] == 0],
+        f"Labelled “{dataset.positive}”": cases[dataset.truth[cases] == 1],
+        f"Labelled “{dataset.negative}”": cases[dataset.truth[cases] == 0],
     }
     rows = [row for each in shown[:MOST_VARIABLES] for row in _rows(dataset, each, list(groups.values()))]
     headings = ["Characteristic", *(f"{name} (n = {len(each):,})" for name, each in groups.items())]
@@ -144,7 +149,7 @@ def _rows(dataset: Dataset, variable: Variable, groups: list[np.ndarray]) -> lis
     def quartiles(cases: np.ndarray) -> str:
         if are_few(dataset, known := cases[~gaps[cases]]):
             return "–"
-        return "{} ({} to {})".format(*map(rounded, np.quantile(values[known], [0.5, 0.25, 0.75])))
+        return "{} ({} to {})".format(*map(three_digits, np.quantile(values[known], [0.5, 0.25, 0.75])))
 
     distinct = np.unique(values[everyone][~gaps[everyone]]).tolist()
     missing = [counted("Missing", gaps)] if gaps[everyone].any() else []
@@ -158,11 +163,6 @@ def _rows(dataset: Dataset, variable: Variable, groups: list[np.ndarray]) -> lis
     pooled = [counted("Rarer values", np.isin(values, rare))] if rare else []
     levels = [counted(names[each], values == each) for each in common]
     return [[variable.name, *[""] * len(groups)], *levels, *pooled, *missing]
-
-
-def rounded(value: float) -> str:
-    """To three digits, or a whole number if it has more."""
-    return (f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}").replace("-", "−")
 
 
 def _events(results: Results, dataset: Dataset, cases: np.ndarray) -> str:

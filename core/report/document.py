@@ -24,6 +24,7 @@ from mammobench.core.analysis.compare.leaderboard import (
     finished_rows,
     leaderboard,
     ranked_by,
+    references,
     remarks,
 )
 from mammobench.core.analysis.compare.narrow import cases_used
@@ -41,7 +42,7 @@ from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
 from mammobench.core.analysis.inspect.refits import Finish
 from mammobench.core.analysis.stats.calibration import CALIBRATION
 from mammobench.core.analysis.stats.metrics import METRICS, shown_with
-from mammobench.core.engine.results import Results
+from mammobench.core.engine.results import Results, scorer_of
 from mammobench.core.engine.saved import origin_of
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.plots.comparison import CAPTION, forest
@@ -149,7 +150,9 @@ def contents(
         "overlap": overlap(results),
         "predictors": predictors(results, about_data.MOST_COLUMNS),
         "reading": about_data.reading(cohort),
-        "methods": paragraphs(results, metric, origin, shuffled.method if shuffled else ""),
+        "methods": paragraphs(
+            results, metric, origin, [each.method for each in (shuffled, formula) if each and each.method]
+        ),
         "origin": origin,
         "command": f"{origin['command']} {shlex.join(options)}".strip(),
     }
@@ -203,9 +206,12 @@ def _reference(results: Results, table: pd.DataFrame, protocol: Protocol, metric
     found = against_reference(results, table, protocol, metric)
     if not found or not found.contests or found.is_reversed:
         return None
+    # Its own row is of the same cases, and has intervals that no tuned method has widened.
+    own = references(results, table).head(1)
+    reference = {**found.values.iloc[1].to_dict(), **own.iloc[0].to_dict()}
     lines, names = [], list(dict.fromkeys([*found.contests, *shown_with(metric)]))
     for name, heading in zip(names, headings(names), strict=True):
-        both = [cells(row, [name])[0].text for row in found.values.to_dict("records")]
+        both = [cells(row, [name])[0].text for row in (found.values.iloc[0], reference)]
         test = ["", ""]
         if contest := found.contests.get(name):
             gap, low, high = (signed(each, name) for each in (contest.difference, contest.low, contest.high))
@@ -220,7 +226,8 @@ def _reference(results: Results, table: pd.DataFrame, protocol: Protocol, metric
     )
     words += f" The differences allow for picking the best of {found.rivals}." * (found.rivals > 1)
     answer = found.method + reference_headline(found, results).answer.removeprefix("It")
-    lead = f"The reference is missing for {found.missing:,} of those tested." * bool(found.missing)
+    outcome = results.outcomes[own.index[0]]
+    lead = f"{scorer_of(outcome.combination).explanation} {outcome.note}"
     columns = ["Measure", found.method, found.reference, "Difference", "p"]
     return Finding(Headline(answer, lead), Plain(words, pd.DataFrame(lines, columns=columns)))
 

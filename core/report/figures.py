@@ -72,7 +72,8 @@ def clinical_figures(results: Results, table: pd.DataFrame) -> list[Exhibit]:
     figures = [Exhibit("precision-recall", words, curves.precision_recall(points, share))]
     if not len(rows := leading(table, "brier")):
         return figures
-    whose = _which(rows, table) + " with probabilities" * (1 < len(rows) < len(finished_rows(table)))
+    whose = _which(rows, table.dropna(subset="brier"))
+    whose += " with probabilities" * (1 < len(rows) < len(finished_rows(table)))
     points = curve_table(results, rows, "calibration")
     if len(points := points[points["patients"] >= FEWEST_IN_A_POINT]):
         words = (

@@ -1,6 +1,6 @@
 """The methods section of a paper, written from what was run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from mammobench.core.analysis.compare.headline import case_noun, copies, named_patients
@@ -18,22 +18,22 @@ from mammobench.core.words import listed, plural, spell
 from . import choosing, given
 
 
-def paragraphs(results: Results, metric: str, origin: Mapping[str, Any], importance: str = "") -> list[str]:
+def paragraphs(
+    results: Results, metric: str, origin: Mapping[str, Any], refits: Sequence[str] = ()
+) -> list[str]:
+    """`refits` are the sentences on importance and the final model, where the report has those."""
     ran = [outcome.combination for outcome in results.finished() if not outcome.elsewhere]
     parts = (
         [*_data(results.cohort), *validation(results)],
         [*_preprocessing(results, ran), *_models(results.cohort, ran), *choosing.sentences(results)]
         if ran
         else [],
-        given.scores(results),
-        [
-            *_statistics(results, metric),
-            *given.reference_test(results),
-            importance,
-            *_software(results, origin),
-        ],
+        _statistics(results, metric),
+        [*given.scores(results), *given.reference_test(results)],
+        refits,
+        _software(results, origin),
     )
-    return [" ".join(filter(None, sentences)) for sentences in parts if sentences]
+    return [" ".join(sentences) for sentences in parts if sentences]
 
 
 def _data(cohort: Cohort) -> list[str]:

@@ -38,6 +38,7 @@ class Formula:
     about: str
     table: Plain | None = None
     text: str = ""
+    method: str = ""
 
 
 def why(
@@ -97,20 +98,21 @@ def _formula(final: Results, label: str) -> Formula:
     assert isinstance(dataset, Dataset)
     train = final.splits[final.outcomes[0].combination.protocol][0].train
 
-    def is_rare(feature: str, category: str) -> bool:
+    def rests_on_few(feature: str, category: str) -> bool:
         place = dataset.feature_names.index(feature)
-        marks = dataset.features[train][:, place] == dataset.categories[place].index(category)
+        cells = dataset.features[:][train, place]
+        marks = cells == dataset.categories[place].index(category) if category else ~np.isnan(cells)
         return are_few(dataset, train[marks])
 
-    rare = np.array(
-        [bool(each.category) and is_rare(each.feature, each.category) for each in found.terms.itertuples()]
-    )
-    shown = found.terms[~rare]
+    shown = found.terms.copy()
+    few = np.array(list(map(rests_on_few, shown["feature"], shown["category"])))
+    shown.loc[few, ["sd", "odds_ratio_per_sd", "fills_gap"]] = np.nan
+    shown = shown[~(rare := few & (shown["category"] != ""))]
     about = found.about
     if rare.any():
         about += (
-            f" Too few patients to name here share {plural(rare.sum(), 'category', 'categories')}, so the "
-            "equation below does not hold for them. The Inspect page has it whole."
+            f" Left out of the table and the equation: {plural(rare.sum(), 'category', 'categories')} of "
+            "too few patients to name. The Inspect page and the API have them."
         )
     if shown.empty:
         return Formula(about)
@@ -118,4 +120,8 @@ def _formula(final: Results, label: str) -> Formula:
         f"Penalised odds ratios of {label} for “{dataset.positive}”. A number's is for one of its own units, "
         "and for one standard deviation (SD). A category's is against the commonest."
     )
-    return Formula(about, Plain(caption, equation.printed_terms(shown)), found.text(shown))
+    method = (
+        f"The odds ratios come from a final fit of {label} by the same steps, on all the cases that could "
+        "train it. Its coefficients were converted to the predictors' own units."
+    )
+    return Formula(about, Plain(caption, equation.printed_terms(shown)), found.text(shown), method)

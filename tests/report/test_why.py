@@ -113,7 +113,7 @@ def test_a_column_that_a_selector_drops_has_none(importance):
 
 def test_correlated_columns_are_named(importance):
     data = planted()
-    assert "strongest rank correlation here is 0." in importance_headline(importance(data)).lead
+    assert "The closest pair here" in importance_headline(importance(data)).lead
     data.features[:, 0], data.features[:, 3] = -(data.features[:, 2] ** 3), data.features[:, 1] == 2
     found = importance(replace(data))
     partners = found.set_index("feature")["correlated_with"]
@@ -169,7 +169,7 @@ def test_the_equation_is_scikit_learns_model_of_all_the_cases_in_their_own_units
     assert terms.loc[("age", ""), "odds_ratio"] == pytest.approx(math.exp(2 / 12), abs=0.03)
     assert terms.loc[("shape", "oval"), ["odds_ratio", "versus"]].tolist() == [1, "oval"]
     assert math.log(terms.loc[("shape", "round"), "odds_ratio"]) == pytest.approx(2.5, abs=0.6)
-    assert all(words in found.about for words in ("all 600 cases", "penalised", "C=1"))
+    assert all(words in found.about for words in ("all 600 cases", "penalised", "C = 1"))
 
 
 @pytest.mark.parametrize(

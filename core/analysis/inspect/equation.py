@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import case_noun
+from mammobench.core.analysis.compare.tuning import short
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.engine.combinations import Combination, assignments
+from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.equation import EQUATION, MOST_TERMS
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
-from mammobench.core.words import plural
+from mammobench.core.methods.spec import Params
+from mammobench.core.words import listed, plural, spell, three_digits
 
 from .refits import Finish, plan_behind, require_table
 
@@ -143,16 +145,25 @@ def equation_of(final: Results, label: str) -> Equation:
 def _about(final: Results, label: str) -> str:
     cohort, looked = final.cohort, final.outcomes[0]
     fit, train = looked.fits[0], final.splits[looked.combination.protocol][0].train
-    params = looked.combination.params | dict(fit.chosen)
     cases = plural(len(train), "training " * looked.combination.protocol.is_given + case_noun(cohort))
-    tuned = " (tuned on inner folds of them)" * bool(fit.chosen)
+
+    def spelled(params: Params) -> str:
+        return listed(f"{short(name)} = {spell(value)}" for name, value in params.items() if value != "none")
+
+    fixed = spelled(looked.combination.params)
     sentences = [
         f"{label} was fitted once more, on all {cases} ({int(cohort.truth[train].sum()):,} labelled "
-        f"“{cohort.positive}”), with {assignments(params)}{tuned}.",
+        f"“{cohort.positive}”){f', with {fixed}' * bool(fixed)}.",
+        f"Tuning on inner folds of them chose {spelled(fit.chosen)}." * bool(fit.chosen),
         "The coefficients are penalised, so the odds ratios are shrunk towards 1 and have no intervals.",
         "Each holds the other columns fixed, and none shows a cause.",
     ]
-    return " ".join(sentences + ["They are those before calibration."] * bool(fit.calibration))
+    if fit.calibration:
+        slope = f"{fit.calibration[0]:.3g}"
+        sentences.append(
+            f"They are those before calibration, which multiplies each coefficient by about {slope}."
+        )
+    return " ".join(filter(None, sentences))
 
 
 def ratio(value: float) -> str:
@@ -165,21 +176,21 @@ def ratio(value: float) -> str:
 
 def printed_terms(terms: pd.DataFrame) -> pd.DataFrame:
     """As the page and the report show them."""
+
+    def short_number(value: float) -> str:
+        return "–" if pd.isna(value) else three_digits(value)
+
     rows = []
     for term in terms.itertuples():
         is_usual = bool(term.category) and term.category == term.versus
         rows.append(
             {
-                "Predictor": f"{term.feature}: {term.category}"
-                if term.category
-                else f"{term.feature}, per unit",
+                "Predictor": term.feature + (f": {term.category}" if term.category else ", per unit"),
                 "Coefficient": f"{term.coefficient:.4g}".replace("-", "−"),
                 "Odds ratio": "1 (reference)" if is_usual else ratio(term.odds_ratio),
-                "SD": "–" if term.category else f"{term.sd:.3g}",
+                "SD": short_number(term.sd),
                 "Odds ratio per SD": ratio(term.odds_ratio_per_sd),
-                "A gap counts as": ("this category" if is_usual else "")
-                if term.category
-                else f"{term.fills_gap:.3g}",
+                "A gap counts as": "this category" if is_usual else short_number(term.fills_gap),
             }
         )
     return pd.DataFrame(rows)

@@ -126,9 +126,10 @@ def _about_correlation(table: pd.DataFrame) -> str:
     if (known := table.dropna(subset="correlation")).empty:
         return ""
     if (strong := known[known["correlation"] >= STRONG]).empty:
+        pair = known.loc[known["correlation"].idxmax()]
         return (
-            "Correlated columns can share or hide their importance, but the strongest rank correlation "
-            f"here is {known['correlation'].max():.2f}."
+            f"Correlated columns share or hide their importance. The closest pair here is "
+            f"“{pair['feature']}” and “{pair['correlated_with']}”, at {pair['correlation']:.2f}."
         )
     pair = strong.iloc[0]
     return (

@@ -168,6 +168,7 @@ class RoiSet:
             features=StoredPixels(
                 self.folder / STACK, rows, self.stack_digest, self.deep, WIDENED in self.notes
             ),
+            excluded=({"a class outside the task": len(self.files) - len(rows)},),
             attributes=_Details(self.details, rows),
         )
         return replace(dataset, notes=_on_copies(dataset))

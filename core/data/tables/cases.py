@@ -23,6 +23,7 @@ class Cases:
     codes: Mapping[str, str] = field(default_factory=dict)  # by column, those that were read as gaps
     # Columns that lie on rows with no outcome and differ between a record's rows, with two such lines.
     repeating: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    excluded: Mapping[str, int] = field(default_factory=dict)  # how many rows are no cases, by reason
 
 
 def without_values(table: Table, na: Sequence[str], group: str | None = None) -> Table:
@@ -76,7 +77,12 @@ def _with_outcome(table: Table, target: str, ignore: Sequence[str]) -> Cases:
             f"Left out {plural(sum(ignored.values()), 'row')} whose outcome is {some(map(quoted, ignored))}: "
             "they count neither as the disease nor as its absence."
         )
-    return replace(found, notes=tuple(notes))
+    excluded = {
+        "no outcome": len(lines),
+        "an outcome that is neither class": len(table) - len(rows) - len(blank),
+        "joined to another row of its record": len(joined),
+    }
+    return replace(found, notes=tuple(notes), excluded=excluded)
 
 
 def is_bookkeeping(table: Table, name: str) -> bool:

@@ -82,6 +82,7 @@ def to_dataset(table: Table, choices: Choices, proposal: Proposal | None = None)
         feature_names=tuple(column.name for column in used),
         categories=categories,
         left_out={name: reasons.get(name, ASKED) for name in drop},
+        excluded=(found.excluded,),
         headings=tuple(table.places),
         decimal_comma=any(column.decimal_comma for column in table.columns),
         attributes=attributes(cases, list(drop)),

@@ -95,6 +95,7 @@ def match_table(table: Table, first: Dataset, target: str | None = None) -> Data
         groups=groups,
         case_names=rows if len(rows) < len(table) else None,
         lines=cases.lines,
+        excluded=(found.excluded,),
         ids=own_ids(table, [name for name in others if name not in (target, group)], rows),
         notes=(*notes, *about_ids),
         features=features,
