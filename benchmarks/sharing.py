@@ -21,10 +21,11 @@ from sklearn.preprocessing import StandardScaler
 from benchmarks.grid import plain_steps
 from benchmarks.timing import empty_cache, report, timed
 from mammobench.core import api
-from mammobench.core.analysis.compare.leaderboard import leaderboard
+from mammobench.core.analysis.compare.leaderboard import BASELINE
+from mammobench.core.analysis.compare.sweep import sweep_table
 from mammobench.core.methods import catalogue
 
-ROUNDS = 3  # of each sweep
+MOST_ROUNDS, SWEEP_SECONDS = 9, 5  # a sweep is repeated until it has had this long
 TREES = list(range(20, 201, 20))
 SWEEPS = (  # with how many times as fast we mean to be
     ("random-forest", {"trees": TREES}, 4),
@@ -80,24 +81,26 @@ def nested(data, seed, name):
 
 
 def swept(data, seed, name, lists):
-    """Each point's AUC, from the table that the Sweep page draws, which has every metric and its interval."""
+    """Each point's AUC, from the table that the Sweep page draws: every ranking metric, with its interval."""
     params = {f"{name}.{key}": values for key, values in lists.items()}
     results = api.run(data, reducers="none", classifiers=name, params=params, seed=seed)
-    return leaderboard(results, ties=False).loc[range(len(results.outcomes)), "auc"].to_numpy()
+    return sweep_table(results, ()).drop(BASELINE)["auc"].to_numpy()
 
 
 def sweeps(data):
     for name, lists, target in SWEEPS:
         ours, theirs = [], []
-        for seed in range(1, ROUNDS + 1):  # a new seed gives new splits, so the store has nothing for them
+        for seed in range(1, MOST_ROUNDS + 1):  # a new seed gives new splits, of which nothing is stored
             aucs = timed(ours, swept, data, seed, name, lists)
             search = timed(theirs, searched, data.features, data.truth, seed, name, lists)
             np.testing.assert_allclose(aucs, search.cv_results_["mean_test_score"], rtol=0, atol=1e-9)
+            if sum(theirs) > SWEEP_SECONDS:
+                break
         what = f"{name}, {len(aucs)} points of {' x '.join(lists)}"
         report(what, median(ours), median(theirs), "GridSearchCV", target)
 
 
-def tuning(data, seed=ROUNDS + 1):
+def tuning(data, seed=MOST_ROUNDS + 1):
     ours, theirs = [], []
     for number, name in enumerate(TUNED):  # each on splits of its own, so that none finds its PCA stored
         request = {"reducers": "pca", "features": COUNTS, "classifiers": name, "seed": seed + number}
@@ -116,8 +119,8 @@ def main():
     data = api.load("wdbc")
     print(f"{cpu_count()} cores; both sides give the same answers.")
     with empty_cache():
-        api.compare(data, reducers="pca", classifiers=TUNED)
-        for name in TUNED:
+        for name in TUNED:  # one at a time, so that every worker on each side loads every library
+            api.compare(data, reducers="pca", classifiers=name)
             searched(data.features, data.truth, 0, name, {})
         for part in chosen:
             part(data)

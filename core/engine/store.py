@@ -114,7 +114,7 @@ class Shelf:
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.results = Shelf(folder / Area.RESULTS, eviction_policy="none")
+        self.results = Shelf(folder / Area.RESULTS, eviction_policy="none", cull_limit=0)
         # Reducers' outputs only save time and can be made again, so the oldest may go.
         # They are large and read whole, and SQLite would keep up to 100 MB of them for each thread.
         uncached = {"sqlite_mmap_size": 0, "sqlite_cache_size": 256}
