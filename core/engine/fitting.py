@@ -64,9 +64,8 @@ def run_task(task: Task, store: Store) -> dict[str, Problem]:
             reduced = reduce(task.stage, store)
         except Exception as error:
             return dict.fromkeys(task.keys, _problem(task.stage.entry.label, error))
-        for records in _fitted(
-            [unit for unit in task.units if unit.key not in store.results], reduced, problems
-        ):
+        lacking = store.results.lacking(task.keys)
+        for records in _fitted([unit for unit in task.units if unit.key in lacking], reduced, problems):
             try:
                 store.results.put_all(records, task.stage.dataset.digest)
             except InputError as error:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
 from xgboost import Booster
 
 from mammobench.core.data.wisconsin import wbc, wdbc
@@ -117,13 +116,12 @@ def test_a_closer_look_fits_its_own_model():
 
 
 def test_a_failure_or_a_stopped_solver_is_told_of_its_own_unit_only(run_here, monkeypatch):
-    real = SVC.fit
+    real = shared._libsvm.fit
 
-    def fit(model, *given):
-        model.max_iter = {1: -1, 2: 1}[model.C]
-        return real(model, *given)
+    def fit(*given, **named):
+        return real(*given, **named | {"max_iter": {1: -1, 2: 1}[named["C"]]})
 
-    monkeypatch.setattr(SVC, "fit", fit)
+    monkeypatch.setattr(shared._libsvm, "fit", fit)
     outcomes = run_here(made_up(), **request("svm-rbf", C=[2, 0.5, 1])).outcomes
     assert [(each.status, each.note) for each in outcomes] == [
         ("ok", "The solver stopped before it converged."),

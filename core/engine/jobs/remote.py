@@ -3,7 +3,7 @@
 import io
 import pickle
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,9 @@ class Tray(dict[str, Record]):
 
     def put(self, key: str, facts: Mapping[str, Any], arrays: Arrays, digest: str = "") -> None:
         self[key] = dict(facts), dict(arrays)
+
+    def lacking(self, keys: Collection[str]) -> set[str]:
+        return set(keys) - self.keys()
 
     def put_all(self, records: Mapping[str, Record], digest: str) -> None:
         self.update(records)

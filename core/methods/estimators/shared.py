@@ -5,9 +5,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
+from warnings import warn
 
 import numpy as np
 from scipy.spatial.distance import cdist, pdist, squareform
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.svm import _libsvm
 
 
 class Shared(ABC):
@@ -137,19 +140,33 @@ class OneDistanceMatrix(Shared):
     def scores(self, model: Any) -> tuple[np.ndarray, float]:
         if model.gamma != self._gamma:
             self._make_kernels(model.gamma)
-        model.kernel, start = "precomputed", time.perf_counter()
-        model.fit(self._kernels[0], self.truth)
+        start = time.perf_counter()
+        support, weights, intercept = self._solved(model)
         seconds = self._kernel_seconds + time.perf_counter() - start
-        within, across = self._kernels
-        margins = [self._margins(model, across)]
-        margins += [self._margins(model, within)[self.sample]] if len(self.sample) else []
-        return np.concatenate(margins), seconds
 
-    @staticmethod
-    def _margins(model: Any, kernel: np.ndarray) -> np.ndarray:
-        terms = kernel[model.support_]
-        terms *= model.dual_coef_.T
-        return terms.sum(axis=0) + model.intercept_
+        def margins(kernel: np.ndarray) -> np.ndarray:
+            terms = kernel[support]
+            terms *= weights
+            return terms.sum(axis=0) + intercept
+
+        within, across = self._kernels
+        parts = [margins(across), *([margins(within)[self.sample]] if len(self.sample) else [])]
+        return np.concatenate(parts), seconds
+
+    def _solved(self, model: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The support vectors, their weights and the intercept. The checks in `SVC.fit` take as long."""
+        balanced = len(self.truth) / (2 * np.bincount(self.truth))
+        _libsvm.set_verbosity_wrap(0)
+        support, _, _, weights, intercept, _, _, is_stopped, _ = _libsvm.fit(
+            self._kernels[0],
+            self.truth.astype(np.float64),
+            kernel="precomputed",
+            class_weight=balanced if model.class_weight else np.ones(2),
+            **{name: getattr(model, name) for name in ("C", "tol", "max_iter", "cache_size")},
+        )
+        if is_stopped:
+            warn("The solver reached its limit of steps.", ConvergenceWarning, stacklevel=2)
+        return support, -weights.T, -intercept  # libsvm's margins are for the first class
 
     @cached_property
     def _distances(self) -> list[np.ndarray]:
