@@ -1,6 +1,6 @@
 """How cases are divided into training and test parts. Every method gets the same splits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -92,6 +92,12 @@ class Split:
     @cached_property
     def digest(self) -> str:
         return digest_arrays(self.train, self.test)
+
+
+def known_truth(cohort: Cohort, splits: Mapping[Protocol, tuple[Split, ...]]) -> np.ndarray:
+    """The outcomes whose balance a choice may go by. That of a given test part is its own, and is secret."""
+    protocol, (first, *_) = next(iter(splits.items()))
+    return cohort.truth[first.train] if protocol.is_given else cohort.truth
 
 
 def make_splits(

@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from mammobench.core.analysis.compare import names
-from mammobench.core.analysis.compare.leaderboard import leaderboard, ranked_by, remarks
+from mammobench.core.analysis.compare.leaderboard import leaderboard, ranked_by, remarks, usual_metric
 from mammobench.core.analysis.compare.sweep import Axis, sweep_table
-from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, MEASURES, METRICS, ranking_metric
+from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, MEASURES, METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.core.words import some
@@ -33,7 +33,7 @@ def swept(results: Results, axes: tuple[Axis, ...]) -> pd.DataFrame:
 
 def choose_metric(results: Results, key: str = keys.METRIC, offered: Sequence[str] = tuple(METRICS)) -> str:
     """Buttons for the headline metrics, and a menu of the rest. Until one is chosen, it is the usual."""
-    usual = ranked_by(results) if results.origin else ranking_metric(None, results.cohort.truth)
+    usual = ranked_by(results) if results.origin else usual_metric(results)
     state, menu = st.session_state, f"more {key}"
     last_usual, state[f"usual {key}"] = state.get(f"usual {key}", usual), usual
     if usual != last_usual and state.get(key) == last_usual:

@@ -30,7 +30,7 @@ def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) ->
         train_sizes=np.array([len(split.train) for split in splits]),
         probabilities=np.array([outcome.probabilities for outcome in outcomes], dtype=bool),
         decides=np.array([outcome.decides for outcome in outcomes], dtype=bool),
-        tuned=any(outcome.combination.space for outcome in outcomes),
+        tuned=np.array([bool(outcome.combination.space) for outcome in outcomes], dtype=bool),
     )
     if all(outcome.is_complete for outcome in outcomes):
         return held_out

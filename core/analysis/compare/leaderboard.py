@@ -14,6 +14,7 @@ from mammobench.core.analysis.stats.metrics import (
     HEADLINE_METRICS,
     MEASURES,
     METRICS,
+    check_metric,
     has_rare_class,
     interval_columns,
     measured,
@@ -24,7 +25,7 @@ from mammobench.core.analysis.stats.metrics import (
 from mammobench.core.analysis.stats.resampling import PatientBootstrap, beats_baseline, lead
 from mammobench.core.engine.experiment import COUNT
 from mammobench.core.engine.results import Outcome, Results
-from mammobench.core.engine.splits import Protocol
+from mammobench.core.engine.splits import Protocol, known_truth
 from mammobench.core.methods import catalogue
 
 from . import names
@@ -50,9 +51,16 @@ BASELINE = -1  # its place in the index, which otherwise counts `results.outcome
 
 
 def ranked_by(results: Results, asked: str | None = None) -> str:
-    """The metric that ranks. Unless one is asked for, a rare class in either of two files decides."""
+    check_metric(metric := asked or results.settings.metric or usual_metric(results))
+    return metric
+
+
+def usual_metric(results: Results) -> str:
+    """A rare class in either of two files decides. If the metric also tunes, the test cases have no say."""
+    if results.settings.tune:
+        return ranking_metric(None, known_truth(results.cohort, results.splits))
     truths = (results.cohort.truth[file.cases] for file in results.cohort.files)
-    return ranking_metric(asked or results.settings.metric, max(truths, key=has_rare_class))
+    return ranking_metric(None, max(truths, key=has_rare_class))
 
 
 def leaderboard(
@@ -74,7 +82,8 @@ def leaderboard(
     for mark in ("tied_with_best", "beats_baseline"):
         table[mark] = table[mark].astype("boolean")
     if (table[list(Counts._fields)].fillna(0) % 1 == 0).all(axis=None):
-        table = table.astype(dict.fromkeys(Counts._fields, "Int64"))
+        for count in Counts._fields:  # `DataFrame.astype` would rebuild every column
+            table[count] = table[count].astype("Int64")
     return table
 
 

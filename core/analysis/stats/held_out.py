@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class HeldOut:
     train_sizes: np.ndarray  # (splits,) training cases
     probabilities: np.ndarray | bool = True  # (methods,) False where the scores only rank, as margins do
     decides: np.ndarray | bool = True  # (methods,) False where there is no cut, and so no call
-    tuned: bool = False  # whether each split chose its own parameters
+    tuned: np.ndarray | bool = False  # (methods,) True where each split chose its own parameters
 
     @property
     def n_splits(self) -> int:
@@ -125,7 +125,8 @@ class HeldOut:
     def baseline(self, known: np.ndarray | None = None) -> "HeldOut":
         """Gives every case the share of disease among these cases, or those `known`, as its probability."""
         scores = np.full((1, len(self.truth)), (self.truth if known is None else known).mean())
-        return replace(self, scores=scores, predicted=scores > 0.5, probabilities=True, decides=True)
+        plain: dict[str, Any] = {"probabilities": True, "decides": True, "tuned": False}
+        return replace(self, scores=scores, predicted=scores > 0.5, **plain)
 
     def wrong_cases(self, n_cases: int = 0) -> np.ndarray:
         """(methods, cases): wrong on at least half of the case's tests. An untested case is not wrong."""

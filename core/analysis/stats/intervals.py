@@ -59,7 +59,7 @@ def picking_widening(held_out: HeldOut) -> np.ndarray:
 
 def _by_signal(held_out: HeldOut, ends: Widening) -> np.ndarray:
     aucs = np.nan_to_num(defined_mean(held_out.split_aucs), nan=0.5)
-    return np.interp(aucs, WEAK_AND_STRONG, ends) * (TUNING if held_out.tuned else 1)
+    return np.interp(aucs, WEAK_AND_STRONG, ends) * np.where(held_out.tuned, TUNING, 1)
 
 
 def _blend(full: np.ndarray, overlap: float, luck: float = 0) -> np.ndarray:

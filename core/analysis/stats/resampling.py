@@ -31,11 +31,11 @@ class PatientBootstrap:
         self.patients = np.broadcast_to(self.metric.patients(tally), len(self.values))
         self._tally = _bundled(tally)
         self._draws = _draws(self._tally.tests.shape[1])
-        self.in_bag = self._shifts(self._draws)
+        self.in_bag = self._shifts(self._draws, slice(None))
 
-    def out_of_bag(self) -> np.ndarray:
-        """As `in_bag`, on the patients that each resample left out."""
-        return self._shifts((self._draws == 0).astype(float))
+    def out_of_bag(self, methods: np.ndarray) -> np.ndarray:
+        """As `in_bag`, of these methods, on the patients that each resample left out."""
+        return self._shifts((self._draws == 0).astype(float), methods)
 
     def difference_errors(self) -> np.ndarray:
         """(methods, methods): the standard error of each difference; above 0, or NaN with the metric."""
@@ -49,9 +49,10 @@ class PatientBootstrap:
         """(methods, methods): the factor on those errors."""
         return difference_widening(self.held_out, self.metric.difference_widening)
 
-    def _shifts(self, weights: np.ndarray) -> np.ndarray:
+    def _shifts(self, weights: np.ndarray, methods: np.ndarray | slice) -> np.ndarray:
         """(methods, resamples): how far the metric moves under each weighting; 0 where it is undefined."""
-        shifts = self.metric.shifts(self._tally, weights, self.values)
+        hits, tests = self._tally
+        shifts = self.metric.shifts(Tally(hits[methods], tests), weights, self.values[methods])
         return np.where(np.isnan(shifts), 0, shifts)
 
 
@@ -105,14 +106,20 @@ def lead(held_out: HeldOut, metric: str, resampled: PatientBootstrap | None = No
     # Hsu's multiple comparisons with the best. The promise is broken only if the truly best is put out, so
     # each method need only be guarded against all of its own rivals, and on one side.
     leads = ((values - values[:, None]) / (errors * bootstrap.widening()[pairs])).max(axis=1)
+    rough = in_bag.astype(np.float32)  # once, and not again for each method
     tied[defined] = [
         most <= NormalDist().inv_cdf(CONFIDENCE)  # too small even for one rival, which saves the resamples
-        or most <= _luckiest_lead(in_bag, in_bag[method], errors[method], CONFIDENCE)
+        or most <= _luckiest_lead(rough, rough[method], errors[method], CONFIDENCE)
         for method, most in enumerate(leads)
     ]
 
+    # Pick the best in each resample, and score it on the patients left out (Tsamardinos et al. 2018).
     stretch = picking_widening(held_out)
-    expected = _after_picking(values, stretch * in_bag, stretch * sign * bootstrap.out_of_bag()[defined])
+    winners, picked = np.unique((values[:, None] + stretch * in_bag).argmax(axis=0), return_inverse=True)
+    out_of_bag = stretch * sign * bootstrap.out_of_bag(defined[winners])
+    # Centring removes the resamples' own noise: a method that always wins keeps its value.
+    scores = values[winners, None] + out_of_bag - out_of_bag.mean(axis=1, keepdims=True)
+    expected = scores[picked, np.arange(RESAMPLES)].mean()
     worst = min(sign * end for end in bootstrap.metric.bounds)
     return Lead(int(defined[best]), tied, sign * float(np.clip(expected, worst, values[best])))
 
@@ -146,14 +153,6 @@ def _largest_leads(rivals: np.ndarray, own: np.ndarray, errors: np.ndarray) -> n
     leads = np.subtract(rivals, own, dtype=np.float32)
     leads *= np.nan_to_num(1 / errors).astype(np.float32)[:, None]  # a method with no value is no rival
     return leads.max(axis=0)
-
-
-def _after_picking(values: np.ndarray, in_bag: np.ndarray, out_of_bag: np.ndarray) -> float:
-    """Pick the best in each resample and score it on the patients left out (Tsamardinos et al. 2018)."""
-    picked = (values[:, None] + in_bag).argmax(axis=0)
-    # Centring removes the resamples' own noise: a method that always wins keeps its value.
-    scores = values[:, None] + out_of_bag - out_of_bag.mean(axis=1, keepdims=True)
-    return float(scores[picked, np.arange(RESAMPLES)].mean())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
