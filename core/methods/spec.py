@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
@@ -48,6 +49,14 @@ class Choice:
     @property
     def params(self) -> dict[str, Value]:
         return dict(self.items)
+
+    def __repr__(self) -> str:
+        return self._text
+
+    @cached_property
+    def _text(self) -> str:
+        """Every stored fit's key is made of this, so it must not change. Tuning needs it for thousands."""
+        return f"Choice(name={self.name!r}, items={self.items!r})"
 
 
 @dataclass(frozen=True)
