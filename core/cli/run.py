@@ -104,7 +104,7 @@ def _print_across(found: Across) -> None:
     print(said.answer, textwrap.fill(said.lead, 100), "", rows.to_string(), sep="\n")
     if found.table["behind"].any():
         print(DAGGER)
-    if (hidden := found.table["method"].nunique() - len(rows)) > 0:
+    if (hidden := len(found.methods) - SHOWN_ROWS) > 0:
         print(f"{plural(hidden, 'more row')} not shown; --across FILE writes them all.")
     for remark in across_remarks(found):
         say(remark)

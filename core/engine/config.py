@@ -46,7 +46,7 @@ class Config:
         sources = [
             source
             for name in names
-            for source in [each for each in self.sources if Path(each.name) == Path(name)]
+            for source in [each for each in self.sources if _meant(each.name) == _meant(name)]
             or [Source(name, {})]
         ]
         return Config(sources or self.sources, self.shared, typed, self.file)
@@ -69,6 +69,10 @@ class Config:
         return found
 
 
+def _meant(source: str) -> str | Path:
+    return source if source in registry.names() else Path(source).expanduser().resolve()
+
+
 def spread(keywords: Keywords, sources: Sequence[Any]) -> list[Keywords]:
     """For each source. A reading option goes to those that take it; if none does, to all, who refuse it."""
     takes = [registry.reading_options(source) for source in sources]
@@ -80,7 +84,7 @@ def spread(keywords: Keywords, sources: Sequence[Any]) -> list[Keywords]:
 
 def _over(lower: Keywords, upper: Keywords) -> Keywords:
     """Another way to split replaces the lower one, and a method that goes takes its parameters along."""
-    if upper.keys() & SCHEMES:
+    if upper.keys() & {*SCHEMES, "external"}:
         lower = {name: value for name, value in lower.items() if name not in SCHEMES}
     gone = {
         method

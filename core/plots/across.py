@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mammobench.core.analysis.compare.across import BASELINE_NAME, Across
+from mammobench.core.analysis.compare.across import Across
 from mammobench.core.analysis.stats.metrics import METRICS
 
 from . import theme
@@ -30,7 +30,7 @@ def dataset_map(found: Across, most: int | None = None) -> go.Figure:
     for place, label in enumerate(labels):
         column = cells[cells["label"] == label].set_index("method").reindex(methods)
         values = column["value"].to_numpy(float)
-        shaded = np.where(column.index == BASELINE_NAME, np.nan, values)
+        shaded = np.where(column["competes"].eq(True), values, np.nan)
         records = column.reset_index().to_dict("records")
         texts = [_value(cell, found.metric) for cell in records]
         traces.append(
@@ -50,11 +50,13 @@ def dataset_map(found: Across, most: int | None = None) -> go.Figure:
     ranks = found.ranks.set_index("method")["mean_rank"].reindex(methods)
     means = ["" if pd.isna(rank) else f"{rank:.2f}" for rank in ranks]
     traces.append(theme.words([len(labels)] * len(methods), range(len(methods)), means))
-    heads = [wrapped(label, 16 if len(labels) < 5 else 11) for label in (*labels, "Mean rank")]
+    heads = [wrapped(label, 16 if len(labels) < 4 else 11) for label in (*labels, "Mean rank")]
     return theme.figure(
         traces,
         height=30 + 20 * max(head.count("<br>") + 1 for head in heads) + ROW * len(methods),
-        xaxis=theme.names_axis(heads, side="top", autotickangles=[0, -90], tickfont={"size": 14}),
+        xaxis=theme.names_axis(
+            heads, side="top", autotickangles=[0, -90], tickfont={"size": 14 if len(labels) < 4 else 12}
+        ),
         yaxis=_methods_axis(found, methods),
         showlegend=False,
     )

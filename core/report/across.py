@@ -30,7 +30,7 @@ def across_to_html(
         contents(results, metric, column, None, finish, importance)
         for results, column in zip_longest(several, by)
     ]
-    count = found.table["method"].nunique() - 1
+    count = len(found.methods)
     first = f" The first {MOST_DRAWN} of {count} methods are drawn." * (count > MOST_DRAWN)
     figures = [Exhibit("across-datasets", heat_map_key(found) + first, dataset_map(found, MOST_DRAWN))]
     if found.friedman:

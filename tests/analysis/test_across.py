@@ -11,7 +11,7 @@ from mammobench.core.analysis.compare.across import across
 from mammobench.core.analysis.compare.across_words import across_headline, across_remarks, side_by_side
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.combinations import Combination
-from mammobench.core.engine.results import Fit, Outcome, Results
+from mammobench.core.engine.results import Elsewhere, Fit, Outcome, Results
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.engine.stored_splits import splits_of
@@ -86,6 +86,21 @@ def test_a_method_that_one_dataset_lacks_is_shown_but_moves_no_rank():
     assert side_by_side(found).loc["kNN"].tolist()[1:] == ["–", "–", "", ""]
     assert "every method is shown to be behind on at least one" in across_headline(found).answer
     assert len(dataset_map(found).layout.yaxis.ticktext) == 4
+
+
+def test_a_reference_stays_in_view_but_is_not_ranked_and_a_name_may_repeat():
+    def with_row(results, **about):
+        first = results.outcomes[0]
+        source = Elsewhere("mine", explanation="", **about)
+        row = replace(first, combination=replace(first.combination, classifier=source))
+        return replace(results, outcomes=(*results.outcomes, row))
+
+    one, other = planted(0, lda=3, knn=1), planted(1, lda=3, knn=1)
+    found = across([with_row(one, label="Grade", competes=False), with_row(other, label="LDA")])
+    assert found.methods == ["LDA", "kNN", "LDA (2)"]
+    assert found.ranks["mean_rank"].tolist() == [1, 2]
+    assert side_by_side(found, 1).index.tolist() == ["Baseline", "Grade", "LDA"]
+    assert across_remarks(found)[-1] == "A reference is shown, but not ranked."
 
 
 def test_nothing_is_ranked_without_two_methods_in_common():

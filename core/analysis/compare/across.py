@@ -17,12 +17,11 @@ from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 
 from .leaderboard import BASELINE, leaderboard, ranked_by
-from .names import MAJORITY, method_label, varied_params
+from .names import method_label, varied_params
 from .second_file import require_outcomes
 
-BASELINE_NAME = "Baseline"
 COLUMNS = [
-    *("method", "reducer", "classifier", "dataset", "label", "protocol", "status", "metric"),
+    *("method", "reducer", "classifier", "dataset", "label", "protocol", "status", "competes", "metric"),
     *("value", "low", "high", "rank", "behind", "beats_baseline", "mean_rank", "never_behind"),
     *("friedman_chi2", "friedman_p", "critical_difference", "positive", "synthetic", "note"),
 ]
@@ -34,19 +33,18 @@ class Across:
 
     results: dict[str, Results]  # by each dataset's label
     metric: str
-    table: pd.DataFrame  # a row for each method and dataset: the baseline, then the best mean rank first
+    table: pd.DataFrame  # a row for each method and dataset: the yardsticks, then the best mean rank first
     ranks: pd.DataFrame  # a row for each ranked method, in that order
     friedman: Friedman | None  # from five datasets
 
     @property
-    def unranked(self) -> pd.DataFrame:
-        """The rows of the references, and of the methods that some dataset lacks."""
-        return self.table[self.table["mean_rank"].isna() & (self.table["classifier"] != MAJORITY)]
+    def methods(self) -> list[str]:
+        """Those that are ranked, the best first, and then those that some dataset lacks."""
+        return self.table.loc[self.table["competes"], "method"].unique().tolist()
 
     def leading(self, most: int | None) -> pd.DataFrame:
-        """The rows of the baseline and of the first `most` methods."""
-        shown = self.table["method"].unique()[: most and most + 1]
-        return self.table[self.table["method"].isin(shown)]
+        """The rows of the baseline, of any reference and of the first `most` methods."""
+        return self.table[~self.table["competes"] | self.table["method"].isin(self.methods[:most])]
 
 
 def told_apart(cohorts: Sequence[Cohort], by: str = "name") -> list[str]:
@@ -81,6 +79,8 @@ def across(several: Sequence[Results], metric: str | None = None) -> Across:
             for cell in _cells(results, metric, methods)
         ]
     )
+    # A user's own row may be called what another is.
+    table["method"] += table.groupby(["label", "method"]).cumcount().map(lambda n: f" ({n + 1})" * bool(n))
     table = table[table.groupby("method")["status"].transform(lambda each: (each != "skipped").any())]
     table = table.astype({"behind": "boolean", "beats_baseline": "boolean"})
     table["rank"] = _ranks(table, labels, METRICS[metric].sign)
@@ -94,7 +94,9 @@ def across(several: Sequence[Results], metric: str | None = None) -> Across:
             critical_difference=test.critical_difference,
         )
     table = table.merge(ranks[["method", "mean_rank", "never_behind"]], how="left", on="method")
-    order = list(dict.fromkeys([BASELINE_NAME, *ranks["method"], *table["method"]]))
+    order = list(
+        dict.fromkeys([*table.loc[~table["competes"], "method"], *ranks["method"], *table["method"]])
+    )
     table = table.sort_values("method", key=lambda each: each.map(order.index), kind="stable")
     table = table.reindex(columns=COLUMNS).astype({"never_behind": "boolean"}).reset_index(drop=True)
     return Across(dict(zip(labels, several, strict=True)), metric, table, ranks, test)
@@ -132,7 +134,7 @@ def _cells(results: Results, metric: str, methods: dict[Combination, str]) -> li
     return [
         {name: row[name] for name in kept}
         | {
-            "method": BASELINE_NAME if place == BASELINE else methods[results.outcomes[place].combination],
+            "method": "Baseline" if place == BASELINE else methods[results.outcomes[place].combination],
             "competes": place != BASELINE and results.outcomes[place].competes,
             "metric": metric,
             "value": row[metric],

@@ -12,6 +12,7 @@ from mammobench.core.words import listed, plural, some
 from .across import Across
 from .headline import Headline, conditions, describe
 from .leaderboard import ranked_by
+from .names import MAJORITY
 from .narrow import cases_used
 
 BEHIND = (
@@ -123,14 +124,8 @@ def _about_datasets(found: Across) -> list[str]:
 
 def _about_unranked(found: Across) -> list[str]:
     lacking: dict[tuple[str, ...], list[str]] = {}
-    aside = {
-        outcome.combination.classifier.name
-        for results in found.results.values()
-        for outcome in results.outcomes
-        if not outcome.competes
-    }
-    rows = found.unranked
-    for method, cells in rows[~rows["classifier"].isin(aside)].groupby("method", sort=False):
+    table = found.table
+    for method, cells in table[table["competes"] & table["mean_rank"].isna()].groupby("method", sort=False):
         has = {*cells.loc[cells["value"].notna(), "label"]}
         lacking.setdefault(tuple(label for label in found.results if label not in has), []).append(
             str(method)
@@ -138,7 +133,9 @@ def _about_unranked(found: Across) -> list[str]:
     return [
         f"Not ranked, for want of a value on {listed(labels)}: {some(methods, 3)}."
         for labels, methods in lacking.items()
-    ] + ["A reference is shown, but not ranked."] * bool(aside)
+    ] + ["A reference is shown, but not ranked."] * bool(
+        (table.loc[~table["competes"], "classifier"] != MAJORITY).any()
+    )
 
 
 def datasets_in_words(found: Across) -> list[str]:

@@ -69,9 +69,9 @@ def show_across(request: Request, results: Results, metric: str) -> None:
 
 def _results_on(others: dict[str, Entry], settings: Settings) -> list[Results]:
     """A dataset that cannot meet the request is left out, with the reason."""
-    found = []
+    found, place = [], st.container(gap=None)  # so that it takes no room once all have finished
     for number, (label, entry) in enumerate(others.items()):
-        with st.container():
+        with place.container(gap=None):
             heading = st.empty()
             try:
                 source = entry.open()
@@ -88,7 +88,7 @@ def _results_on(others: dict[str, Entry], settings: Settings) -> list[Results]:
 
 
 def _show_charts(found: Across) -> None:
-    count, most = found.table["method"].nunique() - 1, None
+    count, most = len(found.methods), None
     if count > LEADING:
         help_ = f"Otherwise the charts show the {LEADING} with the best mean ranks."
         is_all = st.toggle(f"Show all {count} methods", key=keys.ACROSS_ALL, help=help_, **keys.KEPT)
