@@ -7,6 +7,8 @@ import pytest
 from mammobench.core.cli.main import main
 from mammobench.core.data import registry
 from mammobench.core.data.reading import Reading
+from mammobench.core.data.second_file import with_second
+from mammobench.core.errors import InputError
 
 
 def test_coimbra_has_cancer_as_the_positive_class():
@@ -49,6 +51,15 @@ def test_they_are_the_published_files(real_data, name, file, reading):
 def test_the_glossary_explains_every_column(name):
     data = registry.load(name)
     assert set(registry.glossary_of(data)[1]) == {*data.feature_names, *data.attributes}
+
+
+def test_a_second_file_must_name_its_shapes_and_not_number_them(tmp_path):
+    masses, path = registry.load("mammographic-mass"), tmp_path / "new.csv"
+    path.write_text("Age,Shape,Margin,Density\n67,lobular,spiculated,3\n43,round,obscured,2\n")
+    np.testing.assert_array_equal(with_second(masses, path).features[-2], masses.features[0])
+    path.write_text("Age,Shape,Margin,Density\n67,3,5,3\n43,1,3,2\n")
+    with pytest.raises(InputError, match="codes 'Shape' as numbers, where Mammographic masses has words"):
+        with_second(masses, path)
 
 
 def test_an_import_keeps_its_name(empty_cache, tmp_path):

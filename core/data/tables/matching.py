@@ -268,6 +268,15 @@ def _features(table: Table, columns: list[Column], first: Dataset, notes: list[s
         if place in first.categories:
             codes = {key_of(name): code for code, name in enumerate(first.categories[place])}
             labels = column.labels()
+            if (
+                labels.names
+                and all(map(str.isdigit, labels.names))
+                and not any(map(str.isdigit, "".join(codes)))
+            ):
+                raise InputError(
+                    f"{table.name} codes {quoted(column.name)} as numbers, where {first.label} has words: "
+                    f"{some(map(quoted, first.categories[place]))}. Code both alike."
+                )
             values.append(
                 np.array([*(codes.get(key_of(n), np.nan) for n in labels.names), np.nan])[labels.codes]
             )
