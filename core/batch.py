@@ -126,10 +126,10 @@ class Batch:
                 from .report.across import across_to_html  # these load Plotly
                 from .report.document import to_html
 
-                by, importance = self.groupings, "importance" in self._outputs
+                columns, importance = self.groupings, "importance" in self._outputs
                 if found:
-                    return across_to_html(found, None, by, finish, importance).encode()
-                return to_html(several[0], None, by[0], None, finish, importance).encode()
+                    return across_to_html(found, None, columns, finish, importance).encode()
+                return to_html(several[0], None, columns[0], None, finish, importance).encode()
         by_of = dict(zip(several, self.groupings, strict=True))
         parts: dict[str, Callable[[Results], Iterable[pd.DataFrame]]] = {
             "csv": lambda each: [leaderboard(each)],

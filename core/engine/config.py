@@ -154,10 +154,13 @@ def _value(name: str, value: Any, folder: Path) -> Any:
         elif option.many and option.span and isinstance(value, str) and len(parse_values(value)) > 1:
             value = parse_values(value)  # a range, for which TOML has no spelling
         return option.accept(value)
-    kind, noun = (int, "a whole number") if name == "jobs" else (str, "text in quotes")
-    if type(value) is not kind or value == "":
-        raise InputError(f"{name} must be {noun}, not {value!r}.")
-    if name in ("jobs", "by"):
+    if name == "jobs":
+        if type(value) is not int:
+            raise InputError(f"jobs must be a whole number, not {value!r}.")
+        return value
+    if not (isinstance(value, str) and value):
+        raise InputError(f"{name} must be text in quotes, not {value!r}.")
+    if name == "by":
         return value
     if name == "backbone":  # each is a folder, or else a name on Hugging Face
         return ",".join(

@@ -84,6 +84,20 @@ def test_each_dataset_has_the_rows_that_it_has_alone(run):
     assert all(f"<h1>{label}</h1>" in report for label in ("Coimbra blood tests", "clinic.csv"))
 
 
+def test_a_dataset_can_have_its_own_subgroups_and_second_file(run):
+    Path("s.toml").write_text(
+        'reducers = "none"\nclassifiers = "lda"\nfolds = 3\nsubgroups = "by.csv"\ncsv = "all.csv"\n'
+        'datasets = [{source = "coimbra", by = "Age:50"}, {source = "old.csv", external = "new.csv"}]\n'
+    )
+    frame = pd.read_csv("study/clinic.csv").replace({"ill": "malignant", "well": "benign"})
+    frame[:40].to_csv("old.csv", index=False)
+    frame[40:].to_csv("new.csv", index=False)
+    run("--config s.toml")
+    assert pd.read_csv("all.csv")["protocol"].unique().tolist() == ["3-fold", "external"]
+    parts = pd.read_csv("by.csv").query("classifier == 'lda'")
+    assert ({*parts["dataset"]}, parts["cases"].sum()) == ({"coimbra"}, 2 * 116)  # all, then each part
+
+
 def test_the_api_takes_a_list(run):
     run(f"coimbra wbc {TWO} --csv all.csv")
     methods = {"reducers": "none", "classifiers": ["logistic", "lda"], "jobs": 1}

@@ -1,4 +1,4 @@
-"""Compare's view across datasets."""
+"""Compare's view across datasets, and the tables that it starts with."""
 
 import pytest
 
@@ -19,3 +19,9 @@ def test_a_dataset_that_cannot_meet_the_request_is_left_out_with_the_reason(open
     page = open_page("compare", **SMALL | {"reducers": "PCA"}, features="10", across=others)
     assert "Coimbra blood tests is left out. 10 features were asked for" in page.text
     assert "across the 2 datasets" in page.text
+
+
+def test_data_explains_a_harder_tables_columns(open_page):
+    page = open_page("data", dataset="Mammographic masses")
+    assert "961 cases, 445 malignant" in page.text
+    assert "**Margin**: its edge, which is circumscribed (sharp)" in page.text
