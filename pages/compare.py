@@ -8,6 +8,7 @@ from mammobench.core.analysis.compare.headline import held_fixed, predictors
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.pages.views.compare import tabs
 from mammobench.pages.views.compare.across import show_across
+from mammobench.pages.views.compare.added import show_added
 from mammobench.pages.views.compare.leaderboard import show_leaderboard
 from mammobench.pages.views.compare.second_scores import show_overlap, show_scores
 from mammobench.pages.views.compare.subgroups import show_subgroups
@@ -43,7 +44,9 @@ def compare(finish_request: Callable[[], Request]) -> None:
     show_problems(table)
     show_origin(results)
     if results.finished():
+        has_added = any(outcome.added for outcome in results.outcomes)
         details = {
+            **({"Added value": lambda: show_added(results)} if has_added else {}),
             "Leaderboard": lambda: show_leaderboard(results, metric),
             **({"Tuning": lambda: show_tuning(results)} if results.settings.tune else {}),
             "ROC curves": lambda: tabs.show_roc(results, table),

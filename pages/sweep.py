@@ -41,7 +41,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
         bands = st.toggle("95% bands", True, key=keys.BANDS, help=INTERVAL_HELP, **keys.KEPT)
         help_ = "Dotted: the score on the cases that the model learned from. A wide gap means overfitting."
         training = st.toggle("Training score", key=keys.TRAINING, help=help_, **keys.KEPT)
-        if training and results.settings.adjusts and metric != "auc":
+        if training and results.cohort.unit:
+            st.caption("There is no training score by lesion, breast or patient.")
+        elif training and results.settings.adjusts and metric != "auc":
             st.caption("With a threshold or a calibration, only the AUC has a training score.")
 
 table = swept(results, axes)

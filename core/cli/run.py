@@ -1,5 +1,6 @@
 """`mammobench run`."""
 
+from mammobench.core.analysis.compare import added
 import textwrap
 from argparse import Namespace
 from functools import partial
@@ -129,6 +130,9 @@ def _print(results: Results, by: Grouping | None) -> None:
             print(found.answer, textwrap.fill(found.lead, 100), sep="\n", end="\n\n")
         if cohort.has_outcomes:
             print(_ranking(results, rows, metric))
+        if not (fused := added.added_table(results, [protocol])).empty:
+            shown = added.printed(fused.head(SHOWN_ROWS)).set_index("Method").rename_axis(None)
+            print("", shown.to_string(), textwrap.fill(added.CAPTION, 100), sep="\n")
         if not (tuned := tuning_table(results, rows.index)).empty:
             print(_tuning(tuned))
         for status, methods, note in remarks(rows):

@@ -116,6 +116,8 @@ class Cohort:
     notes: tuple[str, ...] = ()  # what the reader left out or assumed
     options: Mapping[str, str] = field(default_factory=dict)  # with the name, what loads it again
     second: Second | None = None
+    units: Mapping[str, np.ndarray] = field(default_factory=dict)  # by column, each case's lesion or the like
+    unit: str = ""  # the one of those that gets the verdicts; empty where each case gets its own
     inputs: tuple[Path, ...] = ()  # where the API read it from, so that it writes nothing over them
 
     def __len__(self) -> int:
@@ -163,10 +165,21 @@ class Cohort:
     def patients(self) -> np.ndarray:
         """Each case's patient, numbered from 0 in the order of the ids. A case with no id is its own.
 
-        Patients who share a copy count as one, so that no split parts them.
+        Patients who share a copy count as one, so that no split parts them. So do the cases of a unit.
         """
         own = np.arange(len(self)) if self.groups is None else self.groups
-        return linked(own) if self.copies is None else linked(own, self.copies)
+        together = self.copies, *self.units.values()
+        return linked(own, *(each for each in together if each is not None))
+
+    @cached_property
+    def representatives(self) -> np.ndarray:
+        """For each case, the one that stands for its unit: the first with the disease, or else the first."""
+        numbers, order = (
+            self.units.get(self.unit, np.arange(len(self))),
+            np.argsort(-self.truth, kind="stable"),
+        )
+        present, first = np.unique(numbers[order], return_index=True)
+        return order[first][present.searchsorted(numbers)]
 
     @property
     def training_patients(self) -> np.ndarray:

@@ -39,7 +39,7 @@ def grades_of(dataset: Dataset, typed: str) -> Grades:
             return _of_two_words(column, cells, list(numbers), cut)
         cells = cells.map(numbers)
     scores, no = cells.to_numpy(float), np.zeros(len(cells), bool)
-    ungraded, proven = ((scores < 1) | (scores >= 7), scores == 6) if _is_birads(column, scores) else (no, no)
+    ungraded, proven = ((scores < 1) | (scores >= 7), scores == 6) if is_birads(column, scores) else (no, no)
     scores = np.where(ungraded, np.nan, scores)
     values = np.unique(scores[~np.isnan(scores)])
     if len(values) < 2:
@@ -61,7 +61,7 @@ def _number(word: str) -> float:
     return float(pd.to_numeric(word, errors="coerce"))
 
 
-def _is_birads(column: str, scores: np.ndarray) -> bool:
+def is_birads(column: str, scores: np.ndarray) -> bool:
     """By its name, which DDSM gives as `assessment`. A column of 0 and 1 has been cut already."""
     name, highest = "".join(words_of(column)), np.nanmax(scores, initial=0)
     return highest > 1 and ("birads" in name or (name == "assessment" and highest <= 6))

@@ -101,6 +101,8 @@ def adjusted(fit: Fit, inner: HeldOut | None, settings: Settings, probabilities:
                 return sigmoid(as_margins(raw, probabilities), *line)
 
             scores, known, changes = calibrated(scores), calibrated(known), {"calibration": list(line)}
+            if fit.inner is not None:
+                changes["inner"] = calibrated(fit.inner)
             if (grid := fit.diagnostics.get("grid_scores")) is not None:
                 changes["diagnostics"] = fit.diagnostics | {"grid_scores": calibrated(grid)}
         if isinstance(threshold, str):

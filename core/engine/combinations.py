@@ -25,6 +25,10 @@ class Combination:
     space: tuple[tuple[str, tuple[Value, ...]], ...] = ()
 
     @property
+    def names(self) -> tuple[str, str]:
+        return self.reducer.name, self.classifier.name
+
+    @property
     def reducer_params(self) -> dict[str, Value]:
         return self.reducer.params | ({"n_features": self.n_features} if self.n_features else {})
 

@@ -16,7 +16,9 @@ def row_of(source: Elsewhere, protocol: Protocol) -> Combination:
     return Combination(protocol, Choice(catalogue.NO_REDUCER), None, source)
 
 
-def fit_of(scores: np.ndarray, predicted: np.ndarray, threshold: float | None = None) -> Fit:
+def fit_of(
+    scores: np.ndarray, predicted: np.ndarray, threshold: float | None = None, inner: np.ndarray | None = None
+) -> Fit:
     """Of one split's test cases, in their order. NaN marks a case that has no score."""
     return Fit(
         scores=scores,
@@ -26,6 +28,7 @@ def fit_of(scores: np.ndarray, predicted: np.ndarray, threshold: float | None = 
         seconds=0.0,
         n_inputs=0,
         threshold=threshold,
+        inner=inner,
     )
 
 

@@ -3,17 +3,20 @@
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 
 from mammobench.core.analysis.stats.metrics import check_metric, ranking_metric
 from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.units import check_whole
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Carrier, Reducer
 from mammobench.core.options import Value
 
 from . import named_columns
+from .fusing import Columns
 from .given_splits import given_splits
+from .members import checked_members, needs_inner
 from .settings import DEFAULT_FOLDS, MAX_SPLITS, Settings
 from .splits import INNER_FOLDS, Protocol, Split
 from .stored_splits import all_cases, inner_splits_of, splits_of, usable_cases
@@ -58,12 +61,17 @@ class Experiment:
             train_fraction=[each.train_fraction for each in self.protocols],
             params={name: self._checked_param(name, values) for name, values in settings.params.items()},
         )
+        self.settings = checked_members(self.settings)
+        pairs = product(self.reducers, self.classifiers)
+        self.is_nested = settings.tune or any(needs_inner(self.settings, *pair) for pair in pairs)
+        self.columns = Columns.of(dataset, settings.add) if settings.add else None
         self._check_size(max_fits, max_indices)
         drawing = settings.seed, settings.groups, settings.missing
         self.splits = {
             each: (all_cases(dataset, settings.missing),) if to_deploy else splits_of(dataset, each, *drawing)
             for each in self.protocols
         }
+        check_whole(dataset, ((split.train, split.test) for split in chain(*self.splits.values())))
         self.inner_splits = self._inner_splits()
         self._training_cases = {
             each: min(len(split.train) for split in chain(self.splits[each], *self.inner_splits[each]))
@@ -75,7 +83,7 @@ class Experiment:
         settings = self.settings
         return {
             each: inner_splits_of(self.dataset, each, settings.seed, settings.groups, splits)
-            if settings.is_nested
+            if self.is_nested
             else ()
             for each, splits in self.splits.items()
         }
@@ -111,7 +119,7 @@ class Experiment:
         splits, cases = sum(protocol.n_splits for protocol in self.protocols), len(self.dataset)
         check_fits(len(self.reducers) * len(self.classifiers) * splits, max_fits, self.settings)
         # An inner split holds only the training cases, so five come to about four outer ones.
-        if splits > (most := max_indices // (cases * (INNER_FOLDS if self.settings.is_nested else 1))):
+        if splits > (most := max_indices // (cases * (INNER_FOLDS if self.is_nested else 1))):
             raise InputError(
                 f"That is {splits:,} splits of {cases:,} cases; the limit for so many cases is "
                 f"{most:,}. Use fewer folds or repeats."
@@ -154,7 +162,7 @@ class Experiment:
                 if most == columns:
                     cause = f"{self.dataset.name} has only {columns} features"
                 elif most == rows:
-                    split = "an inner split" if self.settings.is_nested else "a split"
+                    split = "an inner split" if self.is_nested else "a split"
                     cause = f"{split} has only {rows} training cases"
                 else:
                     cause = f"{entry.label} gives no more than {most} here"

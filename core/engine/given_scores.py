@@ -14,12 +14,13 @@ from mammobench.core.methods import catalogue
 from mammobench.core.words import plural, quoted, some
 
 from .elsewhere import fit_of, outcome_of
-from .results import Elsewhere, Outcome
+from .ensemble import ENSEMBLE
+from .results import COLUMNS, Elsewhere, Outcome
 from .settings import Settings
 from .splits import Protocol, Split
 
 REFERENCE = "reference"
-_RESERVED = (REFERENCE, "majority", "ensemble", "columns")
+_RESERVED = (REFERENCE, "majority", ENSEMBLE, COLUMNS)
 
 
 def given_rows(

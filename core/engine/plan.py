@@ -12,10 +12,12 @@ from mammobench.core.methods.spec import Choice
 from .batching import cold_seconds
 from .choosing import Search, tuning_metric
 from .combinations import Combination, ranker_of, why_impossible
+from .combining import combined
 from .experiment import MAX_FITS, Experiment
 from .given_scores import given_rows
 from .hardware import Hardware, local_hardware
 from .learned import DETAILS
+from .members import needs_inner
 from .results import Outcome, Problem, Results
 from .rows import Row
 from .spaces import Space, spaces
@@ -35,6 +37,7 @@ class Plan:
         self.experiment = experiment
         self._hardware = cache(lambda: hardware(experiment.settings.device))
         self._stages: dict[tuple[object, ...], list[Stage]] = {}
+        self._is_whole = True  # a part has only its own rows, and none that is given or made of others
         self.given = given_rows(experiment.dataset, experiment.settings, experiment.splits)
         self._spaces = {space.row: space for space in spaces(experiment, max_fits)}
         self._hold({each: self._row(space) for each, space in self._spaces.items()})
@@ -75,7 +78,7 @@ class Plan:
 
     def _with(self, rows: Mapping[Combination, Row | str]) -> "Plan":
         part = copy(self)
-        part.given = ()
+        part._is_whole = False
         part._hold(rows)
         return part
 
@@ -91,7 +94,7 @@ class Plan:
         if reason := why_impossible(experiment, tried[0]):
             return reason
         fixed = tuple(self._units(space.untuned, experiment.splits[protocol]))
-        if not (space.row.space or settings.adjusts_on_inner):
+        if not (space.row.space or needs_inner(settings, *space.row.names)):
             return Row(space.row, settings, fixed)
         probabilities = catalogue.classifier(space.row.classifier.name).probabilities
         metric = tuning_metric(ranking_metric(settings.metric, experiment.dataset.truth), probabilities)
@@ -139,5 +142,6 @@ class Plan:
             Outcome(each, "skipped", row) if isinstance(row, str) else row.outcome(store, problems)
             for each, row in self.rows.items()
         )
-        outcomes += self.given
-        return Results(self.experiment.dataset, self.experiment.settings, self.experiment.splits, outcomes)
+        experiment, given = self.experiment, self.given if self._is_whole else ()
+        results = Results(experiment.dataset, experiment.settings, experiment.splits, outcomes + given)
+        return combined(results, experiment) if self._is_whole else results

@@ -17,6 +17,8 @@ from .splits import ByColumn, Protocol, Split
 from .store import Record
 
 Status = Literal["ok", "skipped", "failed", "pending"]
+COLUMNS = "columns"  # the name of the row that has only the added columns
+_ARRAYS = ("scores", "predicted", "inner", "alone")
 
 
 class Problem(NamedTuple):
@@ -33,6 +35,7 @@ class Elsewhere(Choice):
     probabilities: bool = True
     decides: bool = True  # False: it only ranks the cases, so it has no metric that needs calls
     competes: bool = True  # False: the methods are held against it, and it is no candidate for the best
+    added: str = ""  # the columns of a fused row, which keeps its method's name, or of the columns alone
 
 
 def scorer_of(combination: Combination) -> Classifier | Elsewhere:
@@ -59,16 +62,20 @@ class Fit:
     edges: Mapping[str, str] = field(default_factory=dict)  # the choices at the "lower" or "upper" end
     calibration: list[float] | None = None  # the slope and intercept that the scores went through
     threshold: float | None = None  # None: the usual one
+    inner: np.ndarray | None = None  # one a training case: its score as it was held out in an inner fold
+    alone: np.ndarray | None = None  # of a fused row: its method's own scores
 
     def to_record(self) -> Record:
         facts = {each.name: getattr(self, each.name) for each in fields(self)}
-        arrays = {name: facts.pop(name) for name in ("scores", "predicted")} | facts.pop("diagnostics")
+        arrays = {name: each for name in _ARRAYS if (each := facts.pop(name)) is not None}
+        arrays |= facts.pop("diagnostics")
         return {name: value for name, value in facts.items() if value not in (None, {})}, arrays
 
     @classmethod
     def from_record(cls, facts: Mapping[str, Any], arrays: Arrays) -> "Fit":
         rest = dict(arrays)
-        return cls(scores=rest.pop("scores"), predicted=rest.pop("predicted"), diagnostics=rest, **facts)
+        own: dict[str, Any] = {name: rest.pop(name) for name in _ARRAYS if name in rest}
+        return cls(**own, diagnostics=rest, **facts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +96,14 @@ class Outcome:
     def elsewhere(self) -> Elsewhere | None:
         """None for a row that was fitted here, and so has a model to look into."""
         return choice if isinstance(choice := self.combination.classifier, Elsewhere) else None
+
+    @property
+    def added(self) -> str:
+        return self.elsewhere.added if self.elsewhere else ""
+
+    @property
+    def is_columns(self) -> bool:
+        return bool(self.added) and self.combination.classifier.name == COLUMNS
 
     @property
     def decides(self) -> bool:

@@ -10,6 +10,7 @@ from mammobench.core.methods import catalogue
 
 from .choosing import Search, adjusted
 from .combinations import Combination
+from .members import needs_inner
 from .results import Fit, Outcome, Problem
 from .settings import Settings
 from .spaces import Candidate
@@ -70,8 +71,12 @@ class Row:
             if (best := search.best(store)) is None or not (fit := _stored(search.outer[best], store)):
                 return None
             fit = replace(fit, chosen=self.candidates[best].chosen, edges=self.candidates[best].edges)
-            if self.settings.adjusts_on_inner and not (inner := search.held_out(store, [search.inner[best]])):
-                return None
+            if needs_inner(self.settings, *self.combination.names):
+                if not (inner := search.held_out(store, [search.inner[best]])):
+                    return None
+                by_case = np.empty(inner.case.max() + 1)
+                by_case[inner.case] = inner.scores[0]
+                fit = replace(fit, inner=by_case[search.outer[best].stage.split.train])
         if fit is None or not self.settings.adjusts:
             return fit
         probabilities = catalogue.classifier(self.combination.classifier.name).probabilities

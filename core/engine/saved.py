@@ -1,6 +1,7 @@
 """A comparison as one file that opens without the data: a NumPy archive with a JSON manifest, and no pickle.
 
-It holds scores, outcomes and anonymous patient numbers, but no measurement, pixel, id or file name.
+It holds scores, outcomes and anonymous numbers of patients and units,
+but no measurement, pixel, id or file name.
 """
 
 import errno
@@ -17,6 +18,7 @@ from typing import IO, Any
 import numpy as np
 
 from mammobench.core.data.dataset import UNKNOWN, Cohort, Second
+from mammobench.core.data.units import PATIENT, likely_units
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
@@ -80,6 +82,9 @@ def to_bytes(results: Results) -> bytes:
     cohort, protocols = results.cohort, list(results.splits)
     arrays = {"truth": cohort.truth} | ({} if cohort.groups is None else {"groups": cohort.patients})
     arrays |= {} if cohort.copies is None else {"copies": cohort.copies}
+    units = likely_units(cohort) if cohort.groups is not None else {}  # only then do the splits suit them
+    units = {name: numbers for name, numbers in units.items() if name != PATIENT} | dict(cohort.units)
+    arrays |= {f"unit{number}": numbers for number, numbers in enumerate(units.values())}
     # Rows and lines are numbers, and give nothing away. An ROI's path may.
     places = {"case_names": cohort.case_names if cohort.kind == "table" else None, "lines": cohort.lines}
     arrays |= {name: numbers for name, numbers in places.items() if numbers is not None}
@@ -109,6 +114,7 @@ def to_bytes(results: Results) -> bytes:
     manifest = {
         "format": FORMAT,
         "cohort": _cohort_facts(cohort),
+        "units": list(units),
         "settings": results.settings.keywords(),
         "own": described(results.settings.methods),
         "backbones": described_backbones(results.settings.methods),
@@ -198,6 +204,9 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
             truth[second["start"] :] = UNKNOWN
         about["second"] = Second(**second)
     about |= {name: arrays[name].reshape(truth.shape) for name in ("case_names", "lines") if name in arrays}
+    units = enumerate(manifest.get("units", ()))
+    about["units"] = {name: arrays[f"unit{number}"].reshape(truth.shape) for number, name in units}
+    about["unit"] = manifest["settings"].get("unit") or ""
     cohort = Cohort(**about, truth=truth, groups=arrays.get("groups"), copies=arrays.get("copies"))
     protocols = [Protocol.from_facts(facts) for facts in manifest["protocols"]]
     splits = {

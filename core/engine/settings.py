@@ -209,6 +209,41 @@ class Settings(Options):
         usual="the dataset's own, if it has one; none turns that off",
         bespoke=True,
     ).field()
+    ensemble: bool = Switch(
+        label="Ensemble",
+        help="Adds the mean probability of the methods as a row of its own.",
+        section="competing",
+        bespoke=True,
+    ).field()
+    members: tuple[str, ...] = Name(
+        label="Members",
+        help="The methods that the ensemble averages. Choose them before you see their results.",
+        default=(),
+        many=True,
+        section="competing",
+        metavar="REDUCER+CLASSIFIER,..",
+        usual="all of them",
+        bespoke=True,
+    ).field()
+    add: tuple[str, ...] = Name(
+        label="Add clinical columns",
+        help="What is already known, such as BI-RADS or age. Each method is fused with these columns, beside "
+        "the method alone and the columns alone. They are then no predictors of the methods.",
+        default=(),
+        many=True,
+        section="competing",
+        metavar="COL,..",
+        bespoke=True,
+    ).field()
+    unit: str | None = Name(
+        label="One verdict for each",
+        help="A column that names each case's lesion, breast or patient. That gets the mean of its cases' "
+        "scores, and has the disease if any of them does. Nothing is fitted again.",
+        section="judging",
+        metavar="COL",
+        usual="each case",
+        bespoke=True,
+    ).field()
     device: str = Option(
         label="Device",
         help="Where the image networks run.",
@@ -228,6 +263,8 @@ class Settings(Options):
         super().__post_init__()
         if bool(self.folds) + bool(self.test_size) + self.bootstrap > 1:
             raise InputError("Choose one way to split: `folds=`, `test_size=` or `bootstrap=`.")
+        if self.members:
+            object.__setattr__(self, "ensemble", True)
         if self.repeats == self._usual_repeats:  # so that equal requests are equal
             object.__setattr__(self, "repeats", None)
 
@@ -255,7 +292,8 @@ class Settings(Options):
 
     @property
     def is_nested(self) -> bool:
-        return self.tune or self.adjusts_on_inner
+        """Whether any method may need inner folds. `Experiment.is_nested` knows of margins too."""
+        return self.tune or self.adjusts_on_inner or bool(self.add)
 
     @property
     def threshold_in_words(self) -> str:

@@ -11,6 +11,7 @@ from mammobench.core.options import Span, Value
 
 from .combinations import Combination, Lists, assignments, entries, variants, why_impossible
 from .experiment import COUNT, Experiment, check_fits
+from .members import needs_inner
 from .splits import INNER_FOLDS, Protocol
 
 
@@ -46,7 +47,8 @@ def spaces(experiment: Experiment, max_fits: int) -> list[Space]:
         plain = map(Space.of_one, variants(experiment, protocol, names, experiment.lists))
         for space in [_searched(experiment, protocol, names, max_fits)] if settings.tune else plain:
             found.append(space)
-            inner = INNER_FOLDS * len(space.candidates) * bool(space.row.space or settings.adjusts_on_inner)
+            is_nested = bool(space.row.space) or needs_inner(settings, *names)
+            inner = INNER_FOLDS * len(space.candidates) * is_nested
             fits += protocol.n_splits * (1 + inner + bool(space.row.space))
             check_fits(fits, max_fits, settings)
     return found

@@ -86,9 +86,9 @@ def _inner_splits(dataset: Dataset, train: np.ndarray, patients: np.ndarray, see
     else:
         if not (drawn := draw_inner_folds(truth, patients, seed, INNER_FOLDS)):
             raise InputError(
-                "Tuning, calibrating and choosing a threshold split each training part again, and one has "
-                "too few patients of one class for that: it needs at least two. Give more cases or a "
-                "larger training part, or leave out `tune=`, `calibrate=` and `threshold=`."
+                "Tuning, calibrating, fusing and choosing a threshold split each training part again, and "
+                "one has too few patients of one class for that: it needs at least two. Give more cases or a "
+                "larger training part, or leave out `tune=`, `calibrate=`, `threshold=`, `add=` and `ensemble=`."
             )
         fold = np.empty(len(train), np.int8)
         for number, (_, test) in enumerate(drawn):

@@ -9,7 +9,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare.names import MAJORITY
+from mammobench.core.engine.ensemble import ENSEMBLE
 from mammobench.core.engine.given_scores import REFERENCE
+from mammobench.core.engine.results import COLUMNS
 from mammobench.core.methods import catalogue
 
 FONT_SIZE = 15
@@ -22,7 +24,7 @@ SEQUENTIAL = ["#F6F4EC", "#DDEBE6", "#B9DCE3", "#8CC7E0", "#5BAEDB"]
 DIVERGING = [HEALTHY, "#F4F4F2", DISEASE]
 GUIDE = {"color": GREY, "width": 1.5, "dash": "dot"}  # a line to compare with, such as guessing
 SHARE: dict[str, Any] = {"tickformat": ".0%", "showgrid": True, "zeroline": False}  # an axis in per cent
-_YARDSTICKS = {MAJORITY: GREY, REFERENCE: "#6B7F94"}
+_YARDSTICKS = {MAJORITY: GREY, REFERENCE: "#6B7F94", COLUMNS: "#A39171", ENSEMBLE: "#E0457B"}
 
 # For a method that declares no look of its own. Its name picks one, so no other method can shift it.
 _COLOURS = ("#56B4E9", "#44AA99", "#DDAA33", "#BB5566", "#6699CC", "#66A61E", "#C264D6", "#B08968")

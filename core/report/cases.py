@@ -107,6 +107,7 @@ def _variables(results: Results, dataset: Dataset) -> list[Variable]:
         found = [described(name, cells) for name, cells in dataset.attributes.items()]
         return [each for each in found if len(np.unique(each.values)) * 4 <= dataset.patients.max() + 1]
     found = list(variables(dataset).values())
+    found += [described(f"{name} (added)", dataset.attributes[name]) for name in results.settings.add]
     if (typed := results.settings.reference or NONE) == NONE:
         return found
     grades = grades_of(dataset, typed)

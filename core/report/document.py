@@ -1,5 +1,7 @@
 """The report: one HTML file that holds all it needs, Plotly included, and fetches nothing."""
 
+from mammobench.core.analysis.compare import added
+from mammobench.core.plots import added as added_plots
 import shlex
 from dataclasses import dataclass
 from functools import cache
@@ -46,7 +48,7 @@ from mammobench.core.engine.results import Results, scorer_of
 from mammobench.core.engine.saved import origin_of
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.plots.comparison import CAPTION, forest
-from mammobench.core.words import plural
+from mammobench.core.words import listed, plural
 
 from . import about_data
 from .author import to_add
@@ -90,6 +92,8 @@ class Section:
     subgroups: Subgroups | None
     tuning: Finding | None
     reference: Finding | None
+    added: Finding | None
+    added_figure: Exhibit | None
 
 
 def to_html(
@@ -188,7 +192,17 @@ def _section(
         _subgroups(results, split_up, metric, by) if by and results.finished(protocol) else None,
         _tuning(results, table),
         _reference(results, table, protocol, metric),
+        *_added(results, protocol),
     )
+
+
+def _added(results: Results, protocol: Protocol) -> tuple[Finding | None, Exhibit | None]:
+    if not (said := added.added_headline(results, protocol)):
+        return None, None
+    rows = added.added_table(results, [protocol])
+    figure = added_plots.added_value(rows, listed(results.settings.add))
+    words = f"The AUC of the leading methods alone, of the added columns, and of both. {added_plots.CAPTION}"
+    return Finding(said, Plain(added.CAPTION, added.printed(rows))), Exhibit("added-value", words, figure)
 
 
 def _tuning(results: Results, table: pd.DataFrame) -> Finding | None:

@@ -1,6 +1,6 @@
 """What the methods section says of scores and splits that came with the data."""
 
-from mammobench.core.analysis.compare.headline import case_noun
+from mammobench.core.analysis.compare.headline import case_noun, judged_noun
 from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.engine.results import Results
 from mammobench.core.words import plural
@@ -16,7 +16,7 @@ def reference_test(results: Results) -> list[str]:
         return []
     notes = [each.note for each in references[:1] if each.note]
     return [
-        f"The best method was compared with the reference on the {case_noun(results.cohort)}s that had both, "
+        f"The best method was compared with the reference on the {judged_noun(results.cohort)}s that had both, "
         "by a two-sided paired test whose critical value allows for the number of methods (the largest "
         f"standardised difference in {RESAMPLES:,} bootstrap resamples of patients).",
         *(

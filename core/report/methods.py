@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from mammobench.core.analysis.compare.headline import case_noun, copies, named_patients
+from mammobench.core.analysis.compare import added
+from mammobench.core.analysis.compare.headline import case_noun, copies, judged_noun, named_patients
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
@@ -28,8 +29,8 @@ def paragraphs(
         [*_preprocessing(results, ran), *_models(results.cohort, ran), *choosing.sentences(results)]
         if ran
         else [],
-        _statistics(results, metric),
-        [*given.scores(results), *given.reference_test(results)],
+        [*_verdicts(results), *_statistics(results, metric)],
+        [*given.scores(results), *given.reference_test(results), *added.methods_text(results)],
         refits,
         _software(results, origin),
     )
@@ -143,6 +144,18 @@ def _with_parameters(choices: Iterable[Choice], details: list[str]) -> str:
     return f"{entry.label} ({'; '.join(details)})" if details else entry.label
 
 
+def _verdicts(results: Results) -> list[str]:
+    cohort, noun = results.cohort, judged_noun(results.cohort)
+    if not cohort.unit:
+        return []
+    cases = f"{case_noun(cohort)}s"
+    return [
+        f"The models scored {cases}, and every metric counts {noun}s, as told apart by “{cohort.unit}”. A {noun} "
+        f"had the mean score of its {cases}, and was “{cohort.positive}” if any of them was.",
+        f"No {noun} was on both sides of a split.",
+    ] + [f"The threshold was chosen on inner scores averaged by {noun}."] * isinstance(results.settings.threshold, str)
+
+
 def _statistics(results: Results, metric: str) -> list[str]:
     protocols = list(results.splits)
     resampled = any(protocol.n_splits > 1 for protocol in protocols)
@@ -235,7 +248,8 @@ def _unit(results: Results) -> str:
 def _grouping(results: Results) -> list[str]:
     cohort, apart = results.cohort, results.settings.groups
     if cohort.groups is None:
-        patients = "Patients were not identified, so cases were treated as independent."
+        each = judged_noun(cohort) if cohort.unit else "case"
+        patients = f"Patients were not identified, so {each}s were treated as independent."
     elif named_patients(cohort, slice(None)) == len(cohort):
         patients = "Each patient contributed one case."
     elif apart:

@@ -169,7 +169,8 @@ def _rerun(runs: Sequence[Results], method: Pair, lineup: Lineup) -> dict[str, A
         (results, outcome)
         for results in runs
         for outcome in results.outcomes
-        if (outcome.combination.reducer.name, outcome.combination.classifier.name) == method
+        if outcome.combination.names == method
+        and not outcome.elsewhere
         and outcome.combination.protocol == FIVE_FOLDS
     ]
     if not found:

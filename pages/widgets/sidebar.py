@@ -17,7 +17,7 @@ from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import USUAL_COUNT, Carrier, Reducer
 from mammobench.core.workspace import workspace
 
-from . import address, given, keys
+from . import address, combining, given, keys
 from .choosing import choose_choosing, tuned_by_metric
 from .live import Request
 from .parameters import choose_parameters, control
@@ -31,15 +31,19 @@ SCHEMES = ("Folds", "Hold-out", "Bootstrap")
 _narrowed = remembered(narrowed)
 
 
-def choose_source() -> Dataset | Results:
-    """Draws the dataset list, and opens what is chosen, with its second file if it has one."""
+def choose_source(adds: bool = False) -> Dataset | Results:
+    """Draws the dataset list, and opens what is chosen, with its second file if it has one.
+
+    Only where the page `adds` clinical columns are they taken from the predictors.
+    """
     entry = choose_entry()
     source = entry.open()
     if isinstance(source, Results):
         return source
     source = with_second_file(source, entry.token)
+    named = given.chosen_columns(source) | combining.chosen_columns(source) | ({} if adds else {"add": ()})
     with suppress(InputError):  # the plan will say so, once the control that mends it is drawn
-        source = workspace().set_aside(source, Settings.of(**given.chosen_columns(source)))
+        source = workspace().set_aside(source, Settings.of(**named))
     return source
 
 
@@ -49,7 +53,7 @@ def choose_request() -> Request:
 
 def begin_request() -> Callable[[], Request]:
     """Draws all but the two main sliders. What it returns draws those, so a fragment can hold them."""
-    source = choose_source()
+    source = choose_source(adds=True)
     if isinstance(source, Results):
         with st.sidebar:
             part = _part_of_saved(source)
@@ -232,6 +236,7 @@ def choose_details(
     with st.expander("Parameters"):
         params = choose_parameters(chosen.methods, dataset.kind, decided)
     chosen = chosen.but(**choose_choosing(can_tune), **given.choose_columns(dataset, takes_predictions))
+    chosen = chosen.but(**combining.choose_combining(dataset, chosen, only_unit=not takes_predictions))
     with st.expander("Repeats and preprocessing"):
         offered = [
             each for each in Settings.options().values() if not each.bespoke and each.offered(dataset, chosen)
@@ -256,4 +261,5 @@ def _part_of_saved(results: Results) -> Results:
     )
     reducers, classifiers = methods_in(results)
     chosen = _method_pills(saved_prefix(results), reducers, reducers, classifiers, classifiers)
-    return _narrowed(results, protocols[label], frozenset([*chosen["reducers"], *chosen["classifiers"]]))
+    part = _narrowed(results, protocols[label], frozenset([*chosen["reducers"], *chosen["classifiers"]]))
+    return combining.choose_for_saved(part, saved_prefix(results))

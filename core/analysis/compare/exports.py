@@ -8,6 +8,7 @@ import pandas as pd
 from mammobench.core.analysis.stats.metric_kinds import split_counts
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import UNKNOWN
+from mammobench.core.data.units import unit_names
 from mammobench.core.engine.combinations import assignments
 from mammobench.core.engine.results import Results
 
@@ -84,6 +85,8 @@ def score_parts(results: Results) -> Iterator[pd.DataFrame]:
             }
             | _about(results)
         )
+        if cohort.unit:  # `case` then stands for its unit
+            columns["unit"] = unit_names(cohort, held_out.case)
         if cohort.lines is not None:
             columns["line"] = cohort.lines[held_out.case]
         yield pd.DataFrame(columns | cohort.ids_of(held_out.case, columns))

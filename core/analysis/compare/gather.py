@@ -1,16 +1,22 @@
 """From results to the flat arrays that the statistics take."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from mammobench.core.analysis.stats.held_out import HeldOut
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.data.units import means
 from mammobench.core.engine.results import Outcome, Results
-from mammobench.core.engine.splits import Protocol
+from mammobench.core.engine.splits import Protocol, Split
 
 
 def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) -> HeldOut:
-    """The scores of finished outcomes of one protocol, in the order given, on the cases that all have."""
+    """The scores of finished outcomes of one protocol, in the order given, on the cases that all have.
+
+    Where units get the verdicts, each is there as the case that represents it.
+    """
     splits = results.splits[protocol]
     case = np.concatenate([split.test for split in splits])
 
@@ -32,13 +38,42 @@ def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) ->
         decides=np.array([outcome.decides for outcome in outcomes], dtype=bool),
         tuned=np.array([bool(outcome.combination.space) for outcome in outcomes], dtype=bool),
     )
+    if results.cohort.unit:
+        held_out = _by_unit(held_out, results.cohort, splits, outcomes)
     if all(outcome.is_complete for outcome in outcomes):
         return held_out
     return held_out.only(~np.isnan(held_out.scores).any(axis=0))
 
 
-def tested_truth(results: Results, protocol: Protocol) -> np.ndarray:
-    """Whether each case that was tested has the disease."""
-    return (
-        results.cohort.truth[np.unique(np.concatenate([each.test for each in results.splits[protocol]]))] == 1
+def _by_unit(cases: HeldOut, cohort: Cohort, splits: Sequence[Split], outcomes: Sequence[Outcome]) -> HeldOut:
+    stands_for = cohort.representatives
+    keys, sets = np.unique(cases.split * len(cohort) + stands_for[cases.case], return_inverse=True)
+    split, case = np.divmod(keys, len(cohort))
+    scores, predicted = np.empty((len(outcomes), len(keys))), np.empty((len(outcomes), len(keys)), bool)
+    for number, outcome in enumerate(outcomes):
+        own = cases.scores[number]
+        scores[number] = means(sets, own)
+        flagged = means(sets, np.where(np.isnan(own), np.nan, cases.predicted[number]))
+        reaches = np.greater if outcome.competes else np.greater_equal  # a reference counts from its cut up
+        # Cases that agree decide, so that rounding cannot carry their mean across the threshold.
+        is_above = reaches(scores[number], np.array(outcome.thresholds)[split])
+        predicted[number] = (flagged == 1) | ((flagged > 0) & is_above)
+    sizes = [len(np.unique(stands_for[each.train])) for each in splits]
+    # The bootstrap draws a case several times, and each draw counts.
+    draws = cases.train_sizes / [len(np.unique(each.train)) for each in splits]
+    return replace(
+        cases,
+        split=split,
+        case=case,
+        patient=cohort.patients[case],
+        truth=cohort.truth[case] == 1,
+        scores=scores,
+        predicted=predicted,
+        train_sizes=np.rint(draws * sizes).astype(int),
     )
+
+
+def tested_truth(results: Results, *protocols: Protocol) -> np.ndarray:
+    """Whether each case, or unit, that was tested has the disease."""
+    tested = np.concatenate([each.test for protocol in protocols for each in results.splits[protocol]])
+    return results.cohort.truth[np.unique(results.cohort.representatives[tested])] == 1

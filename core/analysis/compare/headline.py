@@ -9,10 +9,12 @@ import pandas as pd
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.analysis.stats.resampling import Contest, HeadToHead
 from mammobench.core.data.dataset import Cohort
+from mammobench.core.data.units import noun_of
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.words import counted, plural, quoted, some, spell
 
+from .gather import tested_truth
 from .second_file import left_out
 
 
@@ -30,6 +32,21 @@ def with_interval(row: Any, metric: str, lead: str = "95% interval ") -> str:
 
 def case_noun(cohort: Cohort) -> str:
     return "image" if cohort.kind == "images" else "case"
+
+
+def judged_noun(cohort: Cohort) -> str:
+    """What gets a verdict, and so what the metrics count."""
+    return noun_of(cohort.unit) if cohort.unit else case_noun(cohort)
+
+
+def verdicts(results: Results) -> str:
+    """Such as "one verdict for each of 951 breasts, 434 with the disease". Empty where each case has one."""
+    cohort = results.cohort
+    if not cohort.unit:
+        return ""
+    truth, noun = tested_truth(results, *results.splits), judged_noun(cohort)
+    which = f"{plural(len(truth), noun)}{f' by “{cohort.unit}”' * (noun == 'unit')}"
+    return f"one verdict for each of {which}" + f" ({truth.sum():,} {cohort.positive})" * cohort.has_outcomes
 
 
 def named_patients(cohort: Cohort, part: slice) -> int:
@@ -81,6 +98,10 @@ def can_overlap(results: Results) -> bool:
 
 def conditions(results: Results) -> list[str]:
     """What a reader must know beside the splits, where it is not the default."""
+    return _conditions(results) + [verdicts(results)] * bool(results.cohort.unit)
+
+
+def _conditions(results: Results) -> list[str]:
     cohort, settings = results.cohort, results.settings
     if by := results.by_column:
         ((protocol, splits),) = results.splits.items()
@@ -112,10 +133,10 @@ def held_fixed(results: Results) -> list[str]:
 
 def diseased(cohort: Cohort) -> str:
     """What to call the cases with the disease. Where one cancer can be several cases, not "cancers"."""
-    is_one_each = cohort.kind == "table" and not cohort.has_repeated_patients
+    is_one_each = cohort.kind == "table" and not (cohort.has_repeated_patients or cohort.unit)
     if cohort.positive.lower() in ("malignant", "cancer", "m") and is_one_each and not cohort.synthetic:
         return "cancers"
-    noun = "phantoms" if cohort.synthetic else f"{case_noun(cohort)}s"
+    noun = "phantoms" if cohort.synthetic and not cohort.unit else f"{judged_noun(cohort)}s"
     return (
         f"{cohort.positive} {noun}" if _is_word(cohort.positive) else f"{noun} labelled “{cohort.positive}”"
     )

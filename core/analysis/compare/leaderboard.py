@@ -31,10 +31,10 @@ from mammobench.core.methods import catalogue
 from . import names
 from .gather import gather
 
-NAMING = ("protocol", "reducer", "n_features", "classifier", "params")  # a combination, in every export
+NAMING = ("protocol", "reducer", "n_features", "classifier", "params", "added")  # a row, in every export
 _OTHERS = [metric for metric in METRICS if metric not in HEADLINE_METRICS]
 COLUMNS = [
-    *("dataset", *NAMING, "status"),
+    *("dataset", *NAMING[:-1], "status"),
     *HEADLINE_METRICS,
     *interval_columns(HEADLINE_METRICS),
     *Counts._fields,
@@ -45,7 +45,7 @@ COLUMNS = [
     *interval_columns(_OTHERS),
     *("ranked_by", "tied_with_best", "expected_of_best", "beats_baseline"),
     *("positive", "synthetic", "grouped", "scaled", "seed", "method", "hardware", "note"),
-    *("threshold", "chosen"),
+    *("threshold", "chosen", "added", "unit"),
 ]
 BASELINE = -1  # its place in the index, which otherwise counts `results.outcomes`
 
@@ -135,6 +135,7 @@ def _rows(
         "grouped": (cohort.has_repeated_patients or cohort.can_overlap) and results.settings.groups,
         "scaled": results.settings.scale,
         "seed": results.settings.seed,
+        "unit": cohort.unit,
     }
     outcomes = {
         place: each for place, each in enumerate(results.outcomes) if each.combination.protocol == protocol
@@ -146,10 +147,13 @@ def _rows(
     done = [place for place, each in outcomes.items() if each.status == "ok" and each.competes]
     held_out = gather(results, protocol, [outcomes[place] for place in done])
     # Like the models, the baseline must not know a second file's outcomes.
-    known = cohort.truth[results.splits[protocol][0].train] if protocol.is_given else None
+    trained = np.unique(cohort.representatives[results.splits[protocol][0].train])
+    known = cohort.truth[trained] if protocol.is_given else None
     baseline = held_out.baseline(known)
     if done:
-        columns = _measured(held_out, measures) | _on_training([outcomes[place] for place in done])
+        columns = _measured(held_out, measures)
+        if not cohort.unit:  # a fit counts its training cases one by one
+            columns |= _on_training([outcomes[place] for place in done])
         if ties:
             columns |= _ties(held_out, baseline, metric)
         for number, place in enumerate(done):
@@ -177,6 +181,7 @@ def identify(outcome: Outcome) -> dict[str, Any]:
         "n_features": combination.n_features or found or None,
         "classifier": combination.classifier.name,
         "params": names.params_text(combination),
+        "added": outcome.added,
     }
 
 
@@ -200,6 +205,7 @@ def _baseline(held_out: HeldOut, measures: list[str], positive: str, negative: s
         "params": "",
         "status": "ok",
         "chosen": "",
+        "added": "",
     }
     row |= {"hardware": "", "method": f"Baseline: always {answer}", "note": f"Always answers {answer}."}
     _fill(row, held_out, _measured(held_out, measures), 0)

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from mammobench.core.engine.combinations import Combination, assignments
-from mammobench.core.engine.results import Elsewhere, Outcome
+from mammobench.core.engine.results import COLUMNS, Elsewhere, Outcome
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
-from mammobench.core.words import plural, spell
+from mammobench.core.words import listed, plural, spell
 
 MAJORITY = "majority"
 
@@ -45,7 +46,7 @@ def reducer_label(combination: Combination, varied: set[str], sized: bool = True
 
 
 def classifier_label(combination: Combination, varied: set[str]) -> str:
-    return _label(combination.classifier, [], varied)
+    return _label(combination.classifier, [], varied) + with_added(combination)
 
 
 def method_label(combination: Combination, varied: set[str], sized: bool = True) -> str:
@@ -53,6 +54,22 @@ def method_label(combination: Combination, varied: set[str], sized: bool = True)
     if not catalogue.reducer(combination.reducer.name).reduces:
         return classifier
     return f"{reducer_label(combination, varied, sized)} + {classifier}"
+
+
+def unfused(combination: Combination) -> Combination:
+    """A fused row under its method's own label. Any other row is as it was."""
+    choice = combination.classifier
+    if not (isinstance(choice, Elsewhere) and choice.added):
+        return combination
+    return replace(combination, classifier=replace(choice, added=""))
+
+
+def with_added(combination: Combination) -> str:
+    """Such as " with birads and age", of a fused row."""
+    choice = combination.classifier
+    if isinstance(choice, Elsewhere) and choice.added and choice.name != COLUMNS:
+        return f" with {listed(choice.added.split(','))}"
+    return ""
 
 
 def _label(choice: Choice, details: list[str], varied: set[str]) -> str:

@@ -12,7 +12,7 @@ from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.words import plural, quoted, some
 
 from .gather import gather
-from .headline import Headline, case_noun, duel
+from .headline import Headline, judged_noun, duel
 from .leaderboard import finished_rows
 
 
@@ -35,7 +35,7 @@ def pair_of(results: Results, rows: pd.DataFrame, metric: str) -> Pair:
         metric = "auc"
     cases = len(np.unique(held_out.case))
     if not all(each.is_complete for each in outcomes):
-        more.append(f"They are compared on the {plural(cases, case_noun(results.cohort))} that both have.")
+        more.append(f"They are compared on the {plural(cases, judged_noun(results.cohort))} that both have.")
     found = head_to_head(held_out, metric)
     said, (first_value, second_value) = duel(found, first, second, metric), METRICS[metric].value(held_out)
     summary = {"first": first, "second": second, "metric": metric, "cases": cases}
@@ -58,7 +58,10 @@ def named_rows(table: pd.DataFrame, first: str | None, second: str | None) -> pd
 
 def place_of(rows: pd.DataFrame, name: str) -> int:
     for column in ("method", "classifier"):
-        if len(found := rows[rows[column] == name]) > 1:
+        found = rows[rows[column] == name]
+        if (found["added"] == "").any():  # a fused row shares its classifier with the method itself
+            found = found[found["added"] == ""]
+        if len(found) > 1:
             raise InputError(f"{quoted(name)} fits {some(map(quoted, found['method']))}. Name one of them.")
         if len(found):
             return int(found.index[0])

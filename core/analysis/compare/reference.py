@@ -12,8 +12,8 @@ from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.words import listed, plural
 
-from .gather import gather
-from .headline import Headline, case_noun, difference_in_words, p_in_words
+from .gather import gather, tested_truth
+from .headline import Headline, judged_noun, difference_in_words, p_in_words
 from .leaderboard import candidates, references
 
 
@@ -49,12 +49,11 @@ def against_reference(
     other = "auc" if len(np.unique(held_out.scores[-1])) > 2 else "balanced_accuracy"
     found = {name: against_last(held_out, name) for name in dict.fromkeys([own, other])}
     labels, cases = [rows["method"].iloc[0], reference["method"].iloc[0]], len(np.unique(held_out.case))
-    tested = np.unique(np.concatenate([split.test for split in results.splits[protocol]]))
     return Against(
         method=labels[0],
         reference=labels[1],
         cases=cases,
-        missing=len(tested) - cases,
+        missing=len(tested_truth(results, protocol)) - cases,
         rivals=len(rows),
         contests={name: each for name, each in found.items() if not np.isnan(each.difference)},
         values=pd.DataFrame(metrics.measured(pair, {*metrics.HEADLINE_METRICS, *found}), labels),
@@ -94,7 +93,7 @@ def _details(found: Against, results: Results) -> list[str]:
         f"{both(metric)} ({difference_in_words(each, metric)}; {p_in_words(each.p_value)})"
         for metric, each in found.contests.items()
     )
-    cases = plural(found.cases, case_noun(results.cohort))
+    cases = plural(found.cases, judged_noun(results.cohort))
     where = (
         f"the {cases} that have the reference ({found.missing:,} lack it)"
         if found.missing

@@ -24,7 +24,7 @@ from .headline import Headline, with_interval
 from .leaderboard import NAMING, candidates, references
 from .second_file import require_outcomes
 
-ALL, MISSING = "All cases", "(missing)"
+ALL, MISSING, MIXED = "All cases", "(missing)", "(mixed)"
 FEWEST_PATIENTS = 10
 MOST_SUBGROUPS = 50
 MOST_CODES = 10  # a numeric column with more values is cut into bands
@@ -80,6 +80,10 @@ def grouping(cohort: Cohort, by: str) -> Grouping:
         )
     if _tested(cohort, cells).isna().any():
         labels, codes = [*labels, MISSING], np.where(cells.isna(), len(labels), codes)
+    if cohort.unit:  # a unit is in a subgroup only if all its cases are
+        stands_for = cohort.representatives
+        if (mixed := np.isin(stands_for, stands_for[codes != codes[stands_for]])).any():
+            labels, codes = [*labels, MIXED], np.where(mixed, len(labels), codes)
     return Grouping(column, labels, codes, cuts, cohort.decimal_comma)
 
 

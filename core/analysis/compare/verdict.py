@@ -7,8 +7,9 @@ from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.words import plural
 
+from .added import added_headline
 from .gather import tested_truth
-from .headline import Headline, baseline_in_words, can_overlap, case_noun, finds, with_interval
+from .headline import Headline, baseline_in_words, can_overlap, case_noun, finds, judged_noun, with_interval
 from .leaderboard import BASELINE, candidates
 from .reference import against_reference, reference_headline
 
@@ -30,8 +31,8 @@ def verdict(table: pd.DataFrame, results: Results, protocol: Protocol, metric: s
     if (truth := tested_truth(results, protocol)).all() or not truth.any():
         label = cohort.positive if truth.all() else cohort.negative
         return Headline(
-            f"The methods cannot be judged: every {case_noun(cohort)} tested is “{label}”.",
-            f"The test has {plural(len(truth), case_noun(cohort))}, and needs some of both classes.",
+            f"The methods cannot be judged: every {judged_noun(cohort)} tested is “{label}”.",
+            f"The test has {plural(len(truth), judged_noun(cohort))}, and needs some of both classes.",
         )
     if (ranked := rows[rows[metric].notna()]).empty:
         return None
@@ -48,6 +49,8 @@ def verdict(table: pd.DataFrame, results: Results, protocol: Protocol, metric: s
         # Without a lead, the answer has not named the best method.
         who = "It" if table["beats_baseline"].any() or len(ranked) == 1 else best["method"]
         answer, sentences = f"{answer} {who}{said.answer.removeprefix('It')}", [*sentences, said.lead]
+    if added := added_headline(results, protocol):
+        sentences += [added.answer, added.lead]
     if pd.notna(baseline[metric]):
         sentences.append(baseline_in_words(baseline, metric))
     return Headline(answer, " ".join(filter(None, [*sentences, _rarity(results, metric), about_patients])))
@@ -122,7 +125,8 @@ def _patients(results: Results) -> tuple[str, str]:
         )
     if cohort.source or cohort.second:  # a published table says what a case is; `overlap` covers two files
         return "", ""
-    return "", "With no patient column, each row is taken to be a different patient."
+    each = judged_noun(cohort) if cohort.unit else "row"
+    return "", f"With no patient column, each {each} is taken to be a different patient."
 
 
 def _rarity(results: Results, metric: str) -> str:

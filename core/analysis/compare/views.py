@@ -7,6 +7,7 @@ import pandas as pd
 
 from mammobench.core.analysis.stats.metrics import interval_columns
 from mammobench.core.data.dataset import Cohort
+from mammobench.core.data.units import PATIENT, unit_names
 from mammobench.core.engine.results import Results
 
 from . import names
@@ -22,8 +23,9 @@ def grid(results: Results, table: pd.DataFrame, metric: str) -> pd.DataFrame:
     cells = cells.sort_index()
     combinations = [results.outcomes[place].combination for place in cells.index]
     varied = names.varied_params(combinations)
-    cells["row"] = [names.reducer_label(each, varied) for each in combinations]
-    cells["column"] = [names.classifier_label(each, varied) for each in combinations]
+    # A fused row lies under its method, since a map can grow longer but not wider.
+    cells["row"] = [names.reducer_label(each, varied) + names.with_added(each) for each in combinations]
+    cells["column"] = [names.classifier_label(names.unfused(each), varied) for each in combinations]
     ends = interval_columns([metric])
     return cells[
         ["row", "column", "method", "status", metric, *ends, "best", "tied_with_best", "positive", "note"]
@@ -54,6 +56,8 @@ def who_is(cohort: Cohort, cases: np.ndarray) -> dict[str, np.ndarray]:
     for heading, values in (("Line", cohort.lines), ("Patient", cohort.groups)):
         if values is not None:
             columns[heading] = values[cases]
+    if cohort.unit and cohort.unit != PATIENT:
+        columns["Unit"] = unit_names(cohort, cases)
     return columns | cohort.ids_of(cases, columns)
 
 

@@ -154,6 +154,9 @@ def show_script(request: Request, subject: Subject) -> None:
     if not isinstance(dataset, Dataset):
         st.info("A script needs the data, which a saved comparison does not hold. Import it, then choose it.")
         return
+    if subject.cohort.unit:
+        st.info(show.plain("A script judges each case by itself. Set `unit=` back to see it."))
+        return
     source, needs_file = script.script(plan_of(request), combination), script.needs_data_file(dataset)
     where = (
         f"Save it beside {script.DATA_FILE}, and run it with Python." if needs_file else "Run it with Python."
