@@ -6,6 +6,7 @@ from mammobench.core.errors import DataWarning, InputError
 
 from .description import describe
 from .outputs import (
+    added_value,
     curves,
     equation,
     head_to_head,
@@ -29,6 +30,7 @@ __all__ = [
     "InputError",
     "Results",
     "across",
+    "added_value",
     "compare",
     "config",
     "curves",

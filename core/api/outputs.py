@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mammobench.core.analysis.compare import leaderboard as _leaderboard
+from mammobench.core.analysis.compare.added import added_table
 from mammobench.core.analysis.compare.curves import curve_table
 from mammobench.core.analysis.compare.pairs import named_rows, pair_of
 from mammobench.core.analysis.compare.second_file import require_outcomes
@@ -60,6 +61,14 @@ def head_to_head(
 def tuning(results: Results) -> pd.DataFrame:
     """Each tuned row beside its untuned self, with what was chosen. `split_table` has each split's choice."""
     return tuning_table(results).reset_index(drop=True)
+
+
+def added_value(results: Results) -> pd.DataFrame:
+    """Of a run with `add=`: each method's AUC alone, the columns' and that of both, with the paired gains."""
+    require_outcomes(results.cohort, "The added value")
+    if not any(outcome.added for outcome in results.outcomes):
+        raise InputError("No method was fused with a column. Run the comparison with `add=`.")
+    return added_table(results)
 
 
 def curves(results: Results, kind: str) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from mammobench.core.analysis.compare import exports, sweep, views
 from mammobench.core.analysis.compare import leaderboard as board
 from mammobench.core.analysis.compare.curves import curve_table
 from mammobench.core.analysis.compare.headline import describe, held_fixed, predictors
-from mammobench.core.analysis.compare.narrow import cases_used
+from mammobench.core.analysis.compare.narrow import cases_used, judged_again
 from mammobench.core.analysis.compare.pairs import named_rows, pair_of, place_of
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.compare.subgroups import grouping, subgroup_table
@@ -27,11 +27,11 @@ from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.errors import InputError, unknown_name
-from mammobench.core.plots import comparison
+from mammobench.core.plots import added, comparison
 from mammobench.core.plots import curves as curve_plots
 from mammobench.core.plots.sweep import lines, surface
 from mammobench.core.report.table import headings, ranked_rows
-from mammobench.core.words import plural, some
+from mammobench.core.words import listed, plural, some
 from mammobench.core.workspace import workspace
 
 from . import outputs
@@ -65,6 +65,7 @@ class Results(engine.Results):
     fold_table = exports.fold_table
     curves = outputs.curves
     tuning = outputs.tuning
+    added_value = outputs.added_value
     subgroups = outputs.subgroups
     head_to_head = outputs.head_to_head
     importance = outputs.importance
@@ -127,6 +128,19 @@ class Results(engine.Results):
             len(rows) > NOTEBOOK_ROWS
         )
         return f"{shown.head(NOTEBOOK_ROWS).to_html(border=0)}<p><small>{html.escape(key)}</small></p>"
+
+    def by_unit(self, unit: str | None) -> "Results":
+        """The same scores, with a verdict for each value of this column, or with None for each case."""
+        return self.of(judged_again(self, unit=unit), self.jobs, self.scheduler)
+
+    def with_ensemble(self, members: Sequence[str] = ()) -> "Results":
+        """With the mean of these methods as a row, as in `["pca+lda", "logistic"]`, or of them all."""
+        return self.of(judged_again(self, ensemble=True, members=members), self.jobs, self.scheduler)
+
+    def plot_added_value(self, protocol: str | None = None) -> go.Figure:
+        """The leading methods alone, the added columns alone, and both."""
+        rows, label = self.added_value(), self._table(protocol)["protocol"].iloc[0]
+        return added.added_value(rows[rows["protocol"] == label], listed(self.settings.add))
 
     def plot_heat_map(self, metric: str | None = None, protocol: str | None = None) -> go.Figure:
         """Each reducer with each classifier. `protocol` picks a kind of split by its name in the table."""

@@ -1,12 +1,12 @@
 """`mammobench run`."""
 
-from mammobench.core.analysis.compare import added
 import textwrap
 from argparse import Namespace
 from functools import partial
 
 import pandas as pd
 
+from mammobench.core.analysis.compare import added
 from mammobench.core.analysis.compare.across import Across, told_apart
 from mammobench.core.analysis.compare.across_words import (
     DAGGER,

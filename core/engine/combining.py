@@ -1,4 +1,4 @@
-"""What is made of a run's rows with no further fit of a method: the ensemble, fused rows and units' thresholds."""
+"""What is made of a run's rows with no method fitted again: the ensemble, fused rows, units' thresholds."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,8 +12,8 @@ from mammobench.core.words import listed, quoted
 from .elsewhere import fit_of, outcome_of
 from .ensemble import ensemble_of, is_ensemble
 from .experiment import Experiment
-from .members import checked_members
 from .fusing import Columns, evidence_of
+from .members import checked_members
 from .operating_point import pick_threshold
 from .results import COLUMNS, Elsewhere, Fit, Outcome, Results, scorer_of
 from .settings import Settings, aim_of
@@ -101,6 +101,10 @@ def _decided(results: Results, outcomes: Sequence[Outcome]) -> Results:
     return replace(results, outcomes=tuple(map(decided, outcomes)))
 
 
+def _named(columns: Sequence[str]) -> str:
+    return listed(f"“{name}”" for name in columns)
+
+
 class _Fusion:
     def __init__(self, experiment: Experiment, columns: Columns) -> None:
         self.experiment, self.columns = experiment, columns
@@ -146,14 +150,12 @@ class _Fusion:
     def _explanation(self) -> str:
         added, categorical = self.experiment.settings.add, self.columns.categorical
         sentences = [
-            f"{listed(f'“{name}”' for name in added)} {'were' if added[1:] else 'was'} hidden from the methods, "
+            f"{_named(added)} {'were' if added[1:] else 'was'} hidden from the methods, "
             "and entered a logistic regression (L2 penalty, C = 1): alone, and beside each method's score. "
             "That model was fitted in each training part, on scores that were held out in inner folds."
         ]
         if categorical:
-            sentences.append(
-                f"{listed(f'“{name}”' for name in categorical)} entered as categories, a gap being one of them."
-            )
+            sentences.append(f"{_named(categorical)} entered as categories, a gap being one of them.")
         if len(categorical) < len(added):
             sentences.append("Numbers were standardised, and a gap was marked and given the median.")
         return " ".join(sentences)

@@ -87,6 +87,6 @@ def _source(members: Sequence[Outcome]) -> Elsewhere:
     return Elsewhere(
         ENSEMBLE,
         label=f"Ensemble of {len(members)}",
-        explanation=f"The ensemble of {plural(len(members), 'method')}{named} was the unweighted mean of their "
-        f"probabilities.{margins * any(not each.probabilities for each in members)}",
+        explanation=f"The ensemble of {plural(len(members), 'method')}{named} was the unweighted mean of "
+        f"their probabilities.{margins * any(not each.probabilities for each in members)}",
     )

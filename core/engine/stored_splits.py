@@ -88,7 +88,8 @@ def _inner_splits(dataset: Dataset, train: np.ndarray, patients: np.ndarray, see
             raise InputError(
                 "Tuning, calibrating, fusing and choosing a threshold split each training part again, and "
                 "one has too few patients of one class for that: it needs at least two. Give more cases or a "
-                "larger training part, or leave out `tune=`, `calibrate=`, `threshold=`, `add=` and `ensemble=`."
+                "larger training part, or leave out `tune=`, `calibrate=`, `threshold=`, `add=` and "
+                "`ensemble=`."
             )
         fold = np.empty(len(train), np.int8)
         for number, (_, test) in enumerate(drawn):

@@ -1,7 +1,5 @@
 """The report: one HTML file that holds all it needs, Plotly included, and fetches nothing."""
 
-from mammobench.core.analysis.compare import added
-from mammobench.core.plots import added as added_plots
 import shlex
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pas
 from jinja2.runtime import Context
 from plotly.offline import get_plotlyjs
 
+from mammobench.core.analysis.compare import added
 from mammobench.core.analysis.compare.headline import (
     Headline,
     case_noun,
@@ -47,6 +46,7 @@ from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.engine.results import Results, scorer_of
 from mammobench.core.engine.saved import origin_of
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.plots import added as added_plots
 from mammobench.core.plots.comparison import CAPTION, forest
 from mammobench.core.words import listed, plural
 

@@ -16,8 +16,8 @@ def reference_test(results: Results) -> list[str]:
         return []
     notes = [each.note for each in references[:1] if each.note]
     return [
-        f"The best method was compared with the reference on the {judged_noun(results.cohort)}s that had both, "
-        "by a two-sided paired test whose critical value allows for the number of methods (the largest "
+        f"The best method was compared with the reference on the {judged_noun(results.cohort)}s that had "
+        "both, by a two-sided paired test whose critical value allows for the number of methods (the largest "
         f"standardised difference in {RESAMPLES:,} bootstrap resamples of patients).",
         *(
             note.replace("It is missing", "The reference was missing").replace("is judged", "was judged")

@@ -150,10 +150,12 @@ def _verdicts(results: Results) -> list[str]:
         return []
     cases = f"{case_noun(cohort)}s"
     return [
-        f"The models scored {cases}, and every metric counts {noun}s, as told apart by “{cohort.unit}”. A {noun} "
-        f"had the mean score of its {cases}, and was “{cohort.positive}” if any of them was.",
+        f"The models scored {cases}, and every metric counts {noun}s, as told apart by “{cohort.unit}”. "
+        f"A {noun} had the mean score of its {cases}, and was “{cohort.positive}” if any of them was.",
         f"No {noun} was on both sides of a split.",
-    ] + [f"The threshold was chosen on inner scores averaged by {noun}."] * isinstance(results.settings.threshold, str)
+    ] + [f"The threshold was chosen on inner scores averaged by {noun}."] * isinstance(
+        results.settings.threshold, str
+    )
 
 
 def _statistics(results: Results, metric: str) -> list[str]:

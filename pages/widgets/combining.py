@@ -1,4 +1,4 @@
-"""The sidebar's closed group for verdicts by lesion, breast or patient, the ensemble, and clinical columns."""
+"""The sidebar's closed group for verdicts by lesion, breast or patient, the ensemble and added columns."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -115,7 +115,8 @@ def test_the_ensemble_is_the_mean_with_margins_calibrated_on_inner_scores(run_he
     assert ensemble == pytest.approx(np.mean([lda, calibrated], axis=0))
     assert leaderboard(results).query("classifier == 'ensemble'")["tied_with_best"].notna().all()
     lacking = judged_again(reopened(run_here(data, **asked)), ensemble=True).outcomes[-1]
-    assert lacking.status == "skipped" and "which this file lacks" in lacking.note
+    assert lacking.status == "skipped"
+    assert "which this file lacks" in lacking.note
 
 
 def test_a_saved_comparison_gains_an_ensemble_of_the_methods_on_show(run_here):
@@ -183,7 +184,9 @@ def test_with_shuffled_labels_every_fused_row_is_at_chance(run_here):
     asked = {"classifiers": ["lda", "knn"], "params": {"knn.neighbours": 1}, "ensemble": True}
     results = run_here(clinic(250, shuffled=True), reducers="none", **asked, add=["birads", "view"])
     fused = leaderboard(results, "auc").query("added != ''")
-    assert len(fused) == 4 and (abs(fused["auc"] - 0.5) < 0.06).all() and (fused["brier"] < 0.24).all()
+    assert len(fused) == 4
+    assert (abs(fused["auc"] - 0.5) < 0.06).all()
+    assert (fused["brier"] < 0.24).all()
     assert not fused["beats_baseline"].any()
     assert "not shown to add" in added_headline(results, *results.splits).answer
 
@@ -193,7 +196,8 @@ def test_a_column_of_noise_changes_the_auc_by_under_a_hundredth(run_here):
     rows = added_table(
         run_here(clinic(250), reducers="none", classifiers=classifiers, ensemble=True, add="noise")
     )
-    assert len(rows) == 5 and (rows["over_alone"].abs() < 0.01).all()
+    assert len(rows) == 5
+    assert (rows["over_alone"].abs() < 0.01).all()
 
 
 def test_an_added_feature_is_no_predictor_and_a_saved_file_holds_no_cell(run_here):
@@ -201,5 +205,6 @@ def test_an_added_feature_is_no_predictor_and_a_saved_file_holds_no_cell(run_her
     assert results.cohort.feature_names == ("x1", "x2")
     arrays = np.load(io.BytesIO(saved.to_bytes(results)))
     content = b"".join(arrays[name].tobytes() for name in arrays)
-    assert b"secret" not in content and clinic().attributes["noise"][:1].tobytes() not in content
+    assert b"secret" not in content
+    assert clinic().attributes["noise"][:1].tobytes() not in content
     pd.testing.assert_frame_equal(leaderboard(reopened(results)), leaderboard(results))

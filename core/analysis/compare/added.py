@@ -115,6 +115,7 @@ def methods_text(results: Results) -> list[str]:
     if not any(all(_rows_of(results, protocol)) for protocol in results.splits):
         return []
     return [
-        "The fused model with the highest AUC was compared with the added columns alone by a two-sided paired "
-        f"test that allows for the number of fused models ({RESAMPLES:,} bootstrap resamples of patients)."
+        "The fused model with the highest AUC was compared with the added columns alone by a two-sided "
+        f"paired test that allows for the number of fused models ({RESAMPLES:,} bootstrap resamples of "
+        "patients)."
     ]

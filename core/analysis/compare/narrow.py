@@ -11,8 +11,8 @@ from mammobench.core.engine.combining import rejudged
 from mammobench.core.engine.command import command_for
 from mammobench.core.engine.ensemble import is_ensemble
 from mammobench.core.engine.members import possible_members
-from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.errors import InputError
 
@@ -25,12 +25,12 @@ def methods_in(results: Results) -> tuple[list[str], list[str]]:
 
 
 def narrowed(results: Results, protocol: Protocol, methods: Collection[str]) -> Results:
-    """The rows of one protocol whose reducer and classifier are both among `methods`, and those of none."""
+    """The rows of one protocol whose reducer and classifier are among `methods`, and those of none."""
     left_out = {*results.settings.methods} - {*methods}
 
     def has_method(outcome: Outcome) -> bool:
-        return (
-            not outcome.elsewhere or bool(outcome.added) and not (outcome.is_columns or is_ensemble(outcome))
+        return not outcome.elsewhere or (
+            bool(outcome.added) and not (outcome.is_columns or is_ensemble(outcome))
         )
 
     def is_kept(outcome: Outcome) -> bool:

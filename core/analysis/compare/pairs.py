@@ -12,7 +12,7 @@ from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.words import plural, quoted, some
 
 from .gather import gather
-from .headline import Headline, judged_noun, duel
+from .headline import Headline, duel, judged_noun
 from .leaderboard import finished_rows
 
 

@@ -13,7 +13,7 @@ from mammobench.core.engine.splits import Protocol
 from mammobench.core.words import listed, plural
 
 from .gather import gather, tested_truth
-from .headline import Headline, judged_noun, difference_in_words, p_in_words
+from .headline import Headline, difference_in_words, judged_noun, p_in_words
 from .leaderboard import candidates, references
 
 
