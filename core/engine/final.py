@@ -25,6 +25,8 @@ def request_for(settings: Settings, row: Combination) -> Settings:
     return settings.but(
         reducers=row.reducer.name,
         classifiers=row.classifier.name,
+        ensemble=False,
+        members=(),
         features=values[COUNT] if settings.features else None,
         params={name: values[name] for name in settings.params if name in values},
     )
