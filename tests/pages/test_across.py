@@ -10,8 +10,8 @@ def test_the_tab_ranks_the_sidebars_methods_on_the_shipped_tables(open_page):
     assert "the best mean rank across the 4 datasets, " in page.text
     assert "With fewer than 5 datasets, the ranks are too few for a test." in page.text
     assert "Coimbra blood tests: 116 cases, 64 cancer (the positive class); 5-fold." in page.text
-    wdbc = page.traces(1)[0]
-    assert sorted(row[0] for row in wdbc["z"][1:3]) == pytest.approx([543 / 569, 557 / 569])
+    wdbc = page.traces(1)[0]  # the baseline and BI-RADS come first
+    assert sorted(row[0] for row in wdbc["z"][2:]) == pytest.approx([543 / 569, 557 / 569])
 
 
 def test_a_dataset_that_cannot_meet_the_request_is_left_out_with_the_reason(open_page):
