@@ -62,13 +62,12 @@ def _require_same_reducer(trained: Trained, test: np.ndarray) -> None:
 def _seconds(unit: Unit, fitting: float, reducing: float) -> float:
     stage = unit.stage
     columns = stage.dataset.features.shape[1]
-    used = (
-        min(columns, int(unit.picking.params.get("n_features", columns))) if stage.entry.selects else columns
-    )
+    count = int(unit.picking.params.get("n_features") or columns)
+    used = min(columns, count) if stage.entry.selects else columns
     scored = used * shuffles_of(unit) * len(stage.split.test)
-    # Scoring a case takes about a twentieth of training on one, beside copying and scaling it.
+    # Scoring a case takes about a tenth of training on one, beside copying and scaling it.
     learning = fitting + reducing * (not stage.entry.selects)
-    return scored * (learning / len(stage.split.train) / 20 + 2e-8 * columns)
+    return scored * (learning / len(stage.split.train) / 10 + 2e-8 * columns)
 
 
 IMPORTANCE = Look(f"{__name__}.auc_drops", version=1, seconds=_seconds)

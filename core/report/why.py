@@ -51,7 +51,7 @@ def why(
     plan, labels = plan_behind(results), table["method"]
     shuffling = plan.closer_look([results.outcomes[fitted[0]].combination], IMPORTANCE, None)
     if at_any_cost or _seconds(shuffling) <= UNASKED_SECONDS:
-        found = _importance(finish(shuffling), labels[fitted[0]])
+        found = _importance(finish(shuffling), labels[fitted[0]], table.loc[fitted[0], "auc_low"])
     else:
         advice = "Ask for the importance together with the report, and it is included."
         found = Importance(Headline("Importance was left out, since it would take minutes.", advice))
@@ -66,10 +66,10 @@ def _seconds(plan: Plan) -> float:
     return cold_seconds([unit for unit in looks if unit.look])
 
 
-def _importance(looked: Results, label: str) -> Importance:
+def _importance(looked: Results, label: str, auc_low: float) -> Importance:
     assert isinstance(looked.cohort, Dataset)
     rows = importance.importance_table(looked.cohort, looked.outcomes[0], label)
-    said = importance.importance_headline(rows)
+    said = importance.importance_headline(rows, auc_low)
     if rows["note"].iloc[0]:
         return Importance(said)
     over, shuffles = importance.spread_in_words(rows), rows["shuffles"].iloc[0]

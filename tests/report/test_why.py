@@ -102,7 +102,8 @@ def test_importance_agrees_with_scikit_learn_on_the_same_splits(importance, run_
 def test_a_model_that_memorises_noise_leans_on_nothing(importance):
     found = importance(made_up(400, 3, signal=0), classifiers="knn", params={"knn.neighbours": 1}, repeats=2)
     assert found["importance"].abs().max() < 0.05
-    assert importance_headline(found).answer.endswith("leans on no single column.")
+    assert importance_headline(found, 0.6).answer.endswith("leans on no single column.")
+    assert importance_headline(found.assign(least=0.01), 0.45).answer.endswith("is shown to matter.")
 
 
 def test_a_column_that_a_selector_drops_has_none(importance):
@@ -113,12 +114,12 @@ def test_a_column_that_a_selector_drops_has_none(importance):
 
 def test_correlated_columns_are_named(importance):
     data = planted()
-    assert "The closest pair here" in importance_headline(importance(data)).lead
+    assert "The closest pair here" in importance_headline(importance(data), 0.8).lead
     data.features[:, 0], data.features[:, 3] = -(data.features[:, 2] ** 3), data.features[:, 1] == 2
     found = importance(replace(data))
     partners = found.set_index("feature")["correlated_with"]
     assert partners[["age", "noise", "shape"]].tolist() == ["noise", "age", "more noise"]
-    assert "4 columns are strongly correlated" in importance_headline(found).lead
+    assert "4 columns are strongly correlated" in importance_headline(found, 0.8).lead
 
 
 def test_importance_needs_a_table_and_its_data(run_here, finish):

@@ -148,7 +148,8 @@ def _about(final: Results, label: str) -> str:
     cases = plural(len(train), "training " * looked.combination.protocol.is_given + case_noun(cohort))
 
     def spelled(params: Params) -> str:
-        return listed(f"{short(name)} = {spell(value)}" for name, value in params.items() if value != "none")
+        used = {name: value for name, value in params.items() if value not in ("none", "off")}
+        return listed(f"{short(name)} = {spell(value)}" for name, value in used.items())
 
     fixed = spelled(looked.combination.params)
     sentences = [

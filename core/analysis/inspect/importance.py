@@ -100,26 +100,32 @@ def spread_in_words(table: pd.DataFrame) -> str:
     return plural(first["splits"], "split") if first["splits"] > 1 else plural(first["shuffles"], "shuffle")
 
 
-def importance_headline(table: pd.DataFrame) -> Headline:
-    """Of one method's table."""
+def importance_headline(table: pd.DataFrame, auc_low: float) -> Headline:
+    """Of one method's table, and the lower end of its AUC's interval."""
     first = table.iloc[0]
     if first["note"]:
         return Headline(f"The importance of {first['method']}'s columns is unknown.", first["note"])
-    over, steady = spread_in_words(table), table[table["least"] > 0]
-    if steady.empty:
+    if auc_low <= 0.5:  # among many columns of noise, some always seem to matter
+        return Headline(
+            f"{first['method']} cannot be told from guessing, so no column is shown to matter.",
+            "Its AUC's interval reaches 0.5, so the differences between columns may be luck.",
+        )
+    each = "split" if first["splits"] > 1 else "shuffle"
+    if (steady := table[table["least"] > 0]).empty:
         answer = f"{first['method']} leans on no single column."
-        lead = f"None lowers its AUC in all {over}."
+        sentences = [f"None lowers its AUC in every {each}."]
     else:
         top = steady.iloc[0]
         how = "most" if top["feature"] == first["feature"] else "most steadily"
         answer = f"{first['method']} leans {how} on “{top['feature']}”."
-        lead = (
+        lower = f"{len(steady):,} of the {len(table):,} columns lower{'s' * (len(steady) == 1)}"
+        sentences = [
             f"Shuffling it among the test cases lowers the AUC by {drop(top['importance'])} "
-            f"({drop(top['least'])} to {drop(top['greatest'])} over the {over}). "
-            f"{len(steady):,} of the {plural(len(table), 'column')} lower{'s' * (len(steady) == 1)} it "
-            f"in all {over}."
-        )
-    return Headline(answer, f"{lead} {_about_correlation(table)}".strip())
+            f"({drop(top['least'])} to {drop(top['greatest'])} over the {spread_in_words(table)}).",
+            f"{lower} it in every {each}." * (len(table) > 1),
+        ]
+    luck = "With one test set, the spread leaves out the luck of its patients." * (each == "shuffle")
+    return Headline(answer, " ".join(filter(None, [*sentences, luck, _about_correlation(table)])))
 
 
 def _about_correlation(table: pd.DataFrame) -> str:
