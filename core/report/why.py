@@ -75,6 +75,7 @@ def _importance(looked: Results, label: str, auc_low: float) -> Importance:
     over, shuffles = importance.spread_in_words(rows), rows["shuffles"].iloc[0]
     most = f" These are the first {MOST_BARS} of {len(rows):,} predictors." * (len(rows) > MOST_BARS)
     what = f"How far the held-out AUC of {label} falls when a predictor is shuffled."
+    what = f"{what} {importance.by_case(looked.cohort)}".strip()
     words = f"{what} A bar is the mean of the {over}, and its line is their range.{most}"
     return Importance(
         said,

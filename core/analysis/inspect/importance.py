@@ -100,6 +100,11 @@ def spread_in_words(table: pd.DataFrame) -> str:
     return plural(first["splits"], "split") if first["splits"] > 1 else plural(first["shuffles"], "shuffle")
 
 
+def by_case(cohort: Cohort) -> str:
+    """What must be said where the leaderboard judges something larger than a case."""
+    return f"It is the AUC of single cases, and not by “{cohort.unit}”." if cohort.unit else ""
+
+
 def importance_headline(table: pd.DataFrame, auc_low: float) -> Headline:
     """Of one method's table, and the lower end of its AUC's interval."""
     first = table.iloc[0]
