@@ -1,6 +1,6 @@
 """Computes some methods' rows of a saved comparison again, or adds them, and keeps every other row.
 
-    python -m benchmarks.recompute cache/saved/cbis-masses.mammobench DATA/cbis-masses nmf stda
+    python -m benchmarks.recompute cache/saved/ddsm-lowres.mammobench DATA/ddsm-lowres nmf stda
 
 It is for the comparisons that ship, whose networks take hours. Then run `python -m benchmarks.studies`,
 and update the table in docs/datasets.md.
@@ -26,6 +26,10 @@ def recomputed(old, dataset, methods, run=api.run):
     settings = old.settings.but(
         reducers=[*old.settings.reducers, *reducers], classifiers=[*old.settings.classifiers, *classifiers]
     )
+    if any(each.elsewhere for each in old.outcomes):
+        raise InputError(
+            "Some rows are made of others. For the masses, run `python -m benchmarks.masses --ship`."
+        )
     if dataset.content_digest != old.origin["digest"]:
         raise InputError(f"The comparison was not computed on {dataset.name}. Give it the same data.")
     if _cases(Experiment(dataset, settings).splits) != _cases(old.splits):
