@@ -23,6 +23,8 @@ _NOUNS = {
     "laterality": "breast",
     PATIENT: PATIENT,
 }
+_NUMBERING = ("id", "no", "nr", "num", "number")
+MOST_CASES = 10  # for each value, on average, of a column that is offered where patients are unknown
 Data = TypeVar("Data", bound=Cohort)
 
 
@@ -38,13 +40,23 @@ def unit_columns(cohort: Cohort) -> list[str]:
 
 
 def likely_units(cohort: Cohort) -> dict[str, np.ndarray]:
-    """The numbers of those that are ids, or are named like a unit, and that join some cases."""
+    """The numbers of those that are worth offering unasked: they look like ids, and join some cases."""
     found = {}
     for column in unit_columns(cohort):
-        if column in cohort.units or column in cohort.ids or noun_of(column) != "unit":
+        if _looks_like_id(cohort, column):
             with suppress(InputError):
                 found[column] = _numbers(cohort, column)
     return {column: numbers for column, numbers in found.items() if numbers.max() + 1 < len(cohort)}
+
+
+def _looks_like_id(cohort: Cohort, column: str) -> bool:
+    """As "lesion number" does, and "lesion size" does not."""
+    name = " ".join(word for word in words_of(column) if word not in _NUMBERING)
+    if column in cohort.units or column in cohort.ids or name in _NOUNS:
+        return True
+    cells = getattr(cohort, "attributes", {}).get(column)
+    fewest = len(cohort) / MOST_CASES if cohort.groups is None else cohort.patients.max()
+    return cells is not None and cells.dtype != float and len(set(cells)) > fewest
 
 
 def with_unit(cohort: Data, typed: str | None) -> Data:

@@ -4,7 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from mammobench.core.analysis.compare import added
-from mammobench.core.analysis.compare.headline import case_noun, copies, judged_noun, named_patients
+from mammobench.core.analysis.compare.headline import (
+    case_noun,
+    copies,
+    counted_noun,
+    judged_noun,
+    named_patients,
+)
 from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
@@ -250,8 +256,7 @@ def _unit(results: Results) -> str:
 def _grouping(results: Results) -> list[str]:
     cohort, apart = results.cohort, results.settings.groups
     if cohort.groups is None:
-        each = judged_noun(cohort) if cohort.unit else "case"
-        patients = f"Patients were not identified, so {each}s were treated as independent."
+        patients = f"Patients were not identified, so {counted_noun(cohort)}s were treated as independent."
     elif named_patients(cohort, slice(None)) == len(cohort):
         patients = "Each patient contributed one case."
     elif apart:

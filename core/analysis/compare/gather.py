@@ -12,10 +12,11 @@ from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol, Split
 
 
-def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) -> HeldOut:
+def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome], whole: bool = False) -> HeldOut:
     """The scores of finished outcomes of one protocol, in the order given, on the cases that all have.
 
     Where units get the verdicts, each is there as the case that represents it.
+    `whole` keeps the cases that a reference lacks, as NaN.
     """
     splits = results.splits[protocol]
     case = np.concatenate([split.test for split in splits])
@@ -40,7 +41,7 @@ def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome]) ->
     )
     if results.cohort.unit:
         held_out = _by_unit(held_out, results.cohort, splits, outcomes)
-    if all(outcome.is_complete for outcome in outcomes):
+    if whole or all(outcome.is_complete for outcome in outcomes):
         return held_out
     return held_out.only(~np.isnan(held_out.scores).any(axis=0))
 

@@ -39,6 +39,11 @@ def judged_noun(cohort: Cohort) -> str:
     return noun_of(cohort.unit) if cohort.unit else case_noun(cohort)
 
 
+def counted_noun(cohort: Cohort) -> str:
+    """The same, where an image is called a case too."""
+    return noun_of(cohort.unit) if cohort.unit else "case"
+
+
 def verdicts(results: Results) -> str:
     """Such as "one verdict for each of 951 breasts, 434 with the disease". Empty where each case has one."""
     cohort = results.cohort

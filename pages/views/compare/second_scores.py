@@ -3,6 +3,8 @@
 import streamlit as st
 
 from mammobench.core.analysis.compare.exports import score_parts
+from mammobench.core.analysis.compare.gather import gather
+from mammobench.core.analysis.compare.headline import counted_noun
 from mammobench.core.analysis.compare.second_file import overlap
 from mammobench.core.analysis.compare.views import who_is
 from mammobench.core.data.second_file import findings_of
@@ -30,10 +32,12 @@ def show_overlap(results: Results) -> None:
 
 def show_scores(results: Results) -> None:
     """In the place of the comparison, when the second file has no outcomes."""
-    cohort, ((split,),), done = results.cohort, results.splits.values(), results.finished()
+    cohort, done = results.cohort, results.finished()
+    (protocol,) = results.splits
+    scored = gather(results, protocol, []).case
     show.context(cohort)
     show.answer(
-        f"{plural(len(done), 'method')} scored {plural(len(split.test), 'case')} of the second file.",
+        f"{plural(len(done), 'method')} scored {plural(len(scored), counted_noun(cohort))} of the second file.",
         f"It has no outcomes, so nothing can be judged. A higher score leans towards “{cohort.positive}”. "
         "To see which method to trust, remove the second file and compare them on the first.",
     )
@@ -43,9 +47,11 @@ def show_scores(results: Results) -> None:
     if not done:
         return
     show.csv_button("Scores", lambda: score_parts(results), "scores", type="primary")
-    shown = who_is(cohort, split.test[:PREVIEW_ROWS])
+    shown = who_is(cohort, scored[:PREVIEW_ROWS])
     for place, method in table.loc[table["status"] == "ok", "method"].items():
-        shown[method] = results.outcomes[place].fits[0].scores[:PREVIEW_ROWS].round(3)
+        shown[method] = (
+            gather(results, protocol, [results.outcomes[place]], whole=True).scores[0, :PREVIEW_ROWS].round(3)
+        )
     st.dataframe(shown, hide_index=True)
-    cut = f" These are the first {PREVIEW_ROWS:,} cases; the CSV has all." * (len(split.test) > PREVIEW_ROWS)
+    cut = f" These are the first {PREVIEW_ROWS:,} cases; the CSV has all." * (len(scored) > PREVIEW_ROWS)
     st.caption(f"SVMs give margins, which call a case positive above 0; the rest give probabilities.{cut}")

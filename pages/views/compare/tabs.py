@@ -9,6 +9,7 @@ import streamlit as st
 
 from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.exports import fold_parts, score_parts, split_table
+from mammobench.core.analysis.compare.headline import counted_noun
 from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard, leading
 from mammobench.core.analysis.compare.pairs import pair_of
 from mammobench.core.engine import saved
@@ -97,7 +98,7 @@ def show_head_to_head(results: Results, table: pd.DataFrame, metric: str) -> Non
         return
     st.markdown(
         show.plain(
-            f"They disagree on {plural(len(cases), 'case')}: {labels[0]} is right on "
+            f"They disagree on {plural(len(cases), counted_noun(results.cohort))}: {labels[0]} is right on "
             f"{len(found.only_first_right):,}, and {labels[1]} on {len(found.only_second_right):,}."
         )
     )

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from mammobench.core.analysis.compare.headline import Headline, diseased
+from mammobench.core.analysis.compare.headline import Headline, counted_noun, diseased
 from mammobench.core.analysis.inspect.mistakes import Kind, deciding, mistakes, with_features
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.data.dataset import Dataset
@@ -64,7 +64,7 @@ def _in_words(subject: Subject, table: pd.DataFrame, kind: Kind, n_methods: int)
     if kind == "hard":
         sick = int(cohort.truth[table.index].sum())
         return Headline(
-            f"More than half of the {n_methods} methods get {plural(count, 'case')} wrong.",
+            f"More than half of the {n_methods} methods get {plural(count, counted_noun(cohort))} wrong.",
             f"{sick:,} {cohort.positive} and {count - sick:,} {cohort.negative}. "
             "Such cases may be unusual, or have the wrong label."
             if count
@@ -76,7 +76,11 @@ def _in_words(subject: Subject, table: pd.DataFrame, kind: Kind, n_methods: int)
         else f"It raises {plural(count, 'false alarm')}."
     )
     if subject.combination.protocol.repeats > 1:  # the matrix has means, which no list of cases can match
-        who = f"{count:,} of the {diseased(cohort)}" if kind == "missed" else plural(count, "healthy case")
+        who = (
+            f"{count:,} of the {diseased(cohort)}"
+            if kind == "missed"
+            else plural(count, f"healthy {counted_noun(cohort)}")
+        )
         answer = f"It {'misses' if kind == 'missed' else 'flags'} {who} in at least half of their tests."
     shared = int((2 * table["Methods wrong"] > n_methods).sum())
     lead = "The surest mistakes come first." if count else "Move the threshold to see which would come first."
