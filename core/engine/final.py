@@ -27,6 +27,8 @@ def request_for(settings: Settings, row: Combination) -> Settings:
         classifiers=row.classifier.name,
         ensemble=False,
         members=(),
+        add=(),
+        unit=None,
         features=values[COUNT] if settings.features else None,
         params={name: values[name] for name in settings.params if name in values},
     )

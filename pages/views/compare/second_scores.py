@@ -37,7 +37,8 @@ def show_scores(results: Results) -> None:
     scored = gather(results, protocol, []).case
     show.context(cohort)
     show.answer(
-        f"{plural(len(done), 'method')} scored {plural(len(scored), counted_noun(cohort))} of the second file.",
+        f"{plural(len(done), 'method')} scored {plural(len(scored), counted_noun(cohort))} "
+        "of the second file.",
         f"It has no outcomes, so nothing can be judged. A higher score leans towards “{cohort.positive}”. "
         "To see which method to trust, remove the second file and compare them on the first.",
     )
