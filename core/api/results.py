@@ -19,6 +19,7 @@ from mammobench.core.analysis.compare.pairs import named_rows, pair_of, place_of
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.compare.subgroups import grouping, subgroup_table
 from mammobench.core.analysis.compare.verdict import verdict
+from mammobench.core.analysis.inspect.importance import importances
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.analysis.stats.metrics import shown_with
 from mammobench.core.data.dataset import Dataset
@@ -29,6 +30,7 @@ from mammobench.core.engine.splits import Protocol
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.plots import added, comparison
 from mammobench.core.plots import curves as curve_plots
+from mammobench.core.plots.learned import importance_bars
 from mammobench.core.plots.sweep import lines, surface
 from mammobench.core.report.table import headings, ranked_rows
 from mammobench.core.words import listed, plural, some
@@ -190,6 +192,14 @@ class Results(engine.Results):
         if points["method"].nunique() > 1:
             raise InputError("A heat map over two settings needs a run of one reducer and one classifier.")
         return surface(table, axes[0], axes[1], metric)
+
+    def plot_importance(self, method: str | None = None, protocol: str | None = None) -> go.Figure:
+        """How far one row's held-out AUC falls when each column is shuffled."""
+        finish = workspace(self.jobs, self.scheduler).finish
+        table = importances(self, self._row(method, protocol), finish)
+        if table["importance"].isna().all():
+            raise InputError(table["note"].iloc[0])
+        return importance_bars(table)
 
     def disagreements(self, first: str | None = None, second: str | None = None) -> pd.DataFrame:
         """The cases that one of two rows gets right and the other wrong."""

@@ -89,7 +89,7 @@ class Row:
             for candidate, folds in zip(self.candidates, search.inner, strict=True):
                 if problem := next((problems[unit.key] for unit in folds if unit.key in problems), None):
                     where = f" That was in tuning, at {candidate}." * (problem.status == "failed")
-                    return Problem(problem.status, problem.note + where)
+                    return Problem(problem.status, problem.note.rstrip(".") + "." + where)
         units = [search.winner(store) for search in self.later] or self.units
         return next((problems[unit.key] for unit in units if unit and unit.key in problems), PENDING)
 

@@ -1,7 +1,9 @@
 """From what a user gives, as keywords or in a methods file, to names that carry their entries."""
 
+import inspect
 import re
 import sys
+import textwrap
 import traceback
 import uuid
 from collections.abc import Mapping
@@ -16,6 +18,7 @@ from mammobench.core.options import each_of
 from .own import Own, Recipe, Role, own_among
 
 ROLES: dict[str, Role] = {"reducers": "reducer", "classifiers": "classifier"}
+MOST_WRITTEN = 1000  # characters
 FILE_MODULE = "mammobench_methods"
 _ANSWERS = {"classifier": ("predict_proba", "decision_function", "predict"), "reducer": ("transform",)}
 
@@ -65,7 +68,7 @@ def _adopted(name: str, given: Any, role: Role, file: str) -> Own:
             ) from error
     recipe = Recipe(
         role=role,
-        written=re.sub(r" at 0x\w+", "", " ".join(repr(estimator).split())),
+        written=textwrap.shorten(_written(estimator), MOST_WRITTEN),
         key=uuid.uuid4().hex if doubt else found.digest,
         doubt=doubt,
         probabilities=hasattr(estimator, "predict_proba"),
@@ -76,6 +79,25 @@ def _adopted(name: str, given: Any, role: Role, file: str) -> Own:
         estimator=estimator,
     )
     return Own(name, recipe)
+
+
+def _written(value: Any) -> str:
+    """With the parameters that are set. A library's own `repr` may list them all, and cut the list short."""
+    if isinstance(value, type) or inspect.isroutine(value):
+        return value.__name__
+    if type(value) in (list, tuple):
+        inside = ", ".join(map(_written, value))
+        return f"[{inside}]" if type(value) is list else f"({inside}{',' * (len(value) == 1)})"
+    if not hasattr(value, "get_params"):
+        return re.sub(r" at 0x\w+", "", repr(value))
+    usual = {
+        name: each.default
+        for kind in reversed(type(value).__mro__)
+        for name, each in inspect.signature(vars(kind).get("__init__", lambda: None)).parameters.items()
+    }
+    params = value.get_params(deep=False).items()
+    changed = (f"{name}={_written(each)}" for name, each in params if repr(each) != repr(usual.get(name)))
+    return f"{type(value).__name__}({', '.join(changed)})"
 
 
 def _unfitted(name: str, given: Any, role: Role) -> Any:

@@ -72,6 +72,8 @@ def _threshold(results: Results, finished: list[Outcome]) -> str:
     )
     rule = listed(cuts + ["its margin exceeded 0"] * (False in kinds), "or")
     own = [] if results.settings.adjusts else own_among(each.combination.classifier.name for each in finished)
-    return rule + f" (for {listed(dict.fromkeys(own))}, when the estimator's predict method said so)" * bool(
-        own
+    return (
+        rule
+        + f" (for {listed(dict.fromkeys(each.entry.label for each in own))}, when the estimator's predict method said so)"
+        * bool(own)
     )

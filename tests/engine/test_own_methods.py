@@ -72,6 +72,26 @@ def test_a_helper_module_counts_as_it_is_loaded_and_travels_so(manager, monkeypa
         np.testing.assert_array_equal(scores_of(results.outcomes[0]), expected_scores(mine, results))
 
 
+def test_a_library_function_is_not_looked_for_in_the_users_module(monkeypatch):
+    """`pickle` takes a ufunc with no module from the first that holds it."""
+    monkeypatch.setitem(sys.modules, "lab", lab := ModuleType("lab"))
+    exec(CELL + "from scipy.special import expit as squash, expit", vars(lab))
+    for name, module in list(sys.modules.items()):
+        if name != "lab" and "expit" in getattr(module, "__dict__", ()):
+            sys.modules[name] = sys.modules.pop(name)  # so that it comes after the user's
+    packed = own(mine=lab.Mine())[0].recipe.packed
+    monkeypatch.delitem(sys.modules, "lab")
+    assert packed.opened().predict_proba.__globals__["squash"] is lab.expit
+
+
+def test_the_methods_text_gives_only_the_parameters_that_are_set():
+    steps = make_pipeline(StandardScaler(with_mean=False), SVC(C=3, kernel=lambda a, b: a @ b.T))
+    assert own(mine=steps)[0].recipe.written == (
+        "Pipeline(steps=[('standardscaler', StandardScaler(with_mean=False)), "
+        "('svc', SVC(C=3, kernel=<lambda>))])"
+    )
+
+
 @pytest.mark.parametrize("body", ["1 / 0", "sys.exit(3)"])
 def test_one_that_raises_fails_only_its_own_row(manager, body):
     broken = cell(f"import sys\n{CELL}\nclass Broken(Mine):\n    def fit(self, X, y): {body}")["Broken"]()

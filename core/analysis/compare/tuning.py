@@ -66,7 +66,7 @@ def _gain(results: Results, outcome: Outcome, metric: str) -> dict[str, float]:
 
 def short(name: str) -> str:
     """A parameter without its method, which the row's own name gives."""
-    return name.rpartition(".")[2].replace("_", " ")
+    return " ".join(name.rpartition(".")[2].replace("_", " ").split())
 
 
 def _chosen(outcome: Outcome) -> str:
