@@ -72,8 +72,5 @@ def _threshold(results: Results, finished: list[Outcome]) -> str:
     )
     rule = listed(cuts + ["its margin exceeded 0"] * (False in kinds), "or")
     own = [] if results.settings.adjusts else own_among(each.combination.classifier.name for each in finished)
-    return (
-        rule
-        + f" (for {listed(dict.fromkeys(each.entry.label for each in own))}, when the estimator's predict method said so)"
-        * bool(own)
-    )
+    labels = listed(dict.fromkeys(each.entry.label for each in own))
+    return rule + f" (for {labels}, when the estimator's predict method said so)" * bool(own)

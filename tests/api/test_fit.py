@@ -71,7 +71,10 @@ def test_images_are_scored_as_a_second_set_is(reducer):
 
 def test_a_row_of_results_is_fitted_with_its_own_values(clinic):
     asked = {"reducers": "none", "classifiers": ["knn", "lda"], "params": {"knn.neighbours": [3, 9]}}
-    model = mammobench.fit(mammobench.run(clinic, folds=2, **asked), method="kNN (neighbours 9)")
+    results = mammobench.run(clinic, folds=2, ensemble=True, add="age", **asked)
+    with pytest.raises(InputError, match="not one fitted method"):
+        results.fit("ensemble")
+    model = mammobench.fit(results, method="kNN (neighbours 9)")
     assert model.pipeline_[-1].n_neighbors == 9
     with pytest.raises(InputError, match="3 combinations"):
         mammobench.fit(clinic, **asked)

@@ -42,6 +42,8 @@ def test_it_says_its_answer_briefly_and_shows_its_table(results):
 def test_every_view_gives_a_figure_or_a_table(results):
     views = (results, results.inspect("PCA (2) + Logistic regression"), mammobench.describe(results.cohort))
     for name, method in (each for view in views for each in without_arguments(view)):
+        if name.endswith("added_value"):  # which needs `add=`
+            continue
         found = method()
         for each in found.values() if isinstance(found, dict) else [found]:
             assert isinstance(each, go.Figure) == name.startswith("plot_"), name

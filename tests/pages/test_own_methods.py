@@ -45,6 +45,18 @@ def test_the_pages_and_the_command_line_give_the_apis_row(open_page, methods, mo
     assert "The largest importance" in page.text
 
 
+def test_its_saved_comparison_opens_where_the_file_is_not(open_page, methods, empty_cache):
+    results = mammobench.run("wdbc", methods=methods, reducers="none", classifiers="our_stump", folds=2)
+    (empty_cache / "saved").mkdir()
+    results.save(empty_cache / "saved" / "ours.mammobench")
+    methods.unlink()
+    page = open_page("compare", **{"reducers": "No reducer", "classifiers": "LDA", "folds": "2"})
+    listed = page.app.sidebar.selectbox[0]
+    listed.set_value(next(each for each in listed.options if "WDBC" in each and "saved" in each.lower()))
+    assert "our_stump" in page.settle().answer
+    assert f"{results.leaderboard()['accuracy'].iloc[0]:.1%}" in page.answer
+
+
 def test_a_broken_file_stops_the_dashboard_before_it_starts(methods, capsys):
     methods.write_text("classifiers = [1]")
     assert main(["app", "--methods", str(methods)]) == 2
