@@ -217,8 +217,8 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
     outcomes = []
     for number, row in enumerate(manifest["outcomes"]):
         reducer, classifier = (
-            _choice(*row["reducer"], own),
-            _choice(*row["classifier"], own, row.get("elsewhere")),
+            _choice(row["reducer"], own),
+            _choice(row["classifier"], own, row.get("elsewhere")),
         )
         protocol = protocols[row["protocol"]]
         tested = [len(cohort.truth[split.test]) for split in splits[protocol]]
@@ -233,8 +233,8 @@ def _results(manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> Results
     return Results(cohort, Settings.of(**asked), splits, tuple(outcomes), manifest["origin"])
 
 
-def _choice(name: str, params: Any, own: Any, elsewhere: Any = None) -> Choice:
-    items = tuple(params.items())
+def _choice(stored: Any, own: Any, elsewhere: Any = None) -> Choice:
+    name, items = stored[0], tuple(stored[1].items())
     if elsewhere:
         return Elsewhere(**elsewhere | {"items": items})
     return Choice(catalogue.method(own.get(name, name)).name, items)

@@ -44,9 +44,10 @@ class _Pickler(cloudpickle.Pickler):
         if isinstance(obj, functools._lru_cache_wrapper):  # which would travel by name
             return functools.cache, (obj.__wrapped__,)
         if isinstance(obj, np.ufunc):  # SciPy's name no module, and `pickle` might find them in the user's
+            own = obj.__name__
             for name, module in list(sys.modules.items()):
-                if name.startswith("scipy.") and getattr(module, "__dict__", {}).get(obj.__name__) is obj:
-                    return resolve_name, (f"{name}:{obj.__name__}",)
+                if name.startswith("scipy.") and getattr(module, "__dict__", {}).get(own) is obj:
+                    return resolve_name, (f"{name}:{own}",)
         pieces = super().reducer_override(obj)
         if pieces is not NotImplemented and pieces[0] is cloudpickle.cloudpickle._make_skeleton_class:
             # With its tracking id, a class would be written over the one that came before it.
