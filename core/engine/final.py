@@ -25,8 +25,6 @@ def request_for(settings: Settings, row: Combination) -> Settings:
     return settings.but(
         reducers=row.reducer.name,
         classifiers=row.classifier.name,
-        add=(),
-        unit=settings.unit if settings.is_nested else None,  # it can sway only what is chosen
         ensemble=False,
         members=(),
         add=(),
