@@ -71,7 +71,7 @@ class Batch:
         self.groupings: list[Grouping | None] = []
         for request in requests:
             with naming(request.name, len(requests)):
-                self.experiments.append(_experiment(request, progress))
+                self.experiments.append(experiment_of(request, progress))
                 self.groupings.append(self._grouping(self.experiments[-1].dataset, request.keywords))
         if "subgroups" in self._outputs and not any(self.groupings):
             raise InputError('`subgroups=` needs a column to split by. Add `by="COL"`.')
@@ -148,7 +148,7 @@ def _latex(results: Results) -> str:
     return to_latex(results, leaderboard(results, measures=()), ranked_by(results))
 
 
-def _experiment(request: Source, progress: Progress | None) -> Experiment:
+def experiment_of(request: Source, progress: Progress | None) -> Experiment:
     source, given = request
     settings = Settings.among(given)
     dataset = load(source, Reading.among(given), progress)

@@ -1,6 +1,6 @@
 """The tables and files that results give. Each function is also a method of `Results`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -14,10 +14,14 @@ from mammobench.core.analysis.compare.subgroups import grouping, subgroup_table
 from mammobench.core.analysis.compare.tuning import tuning_table
 from mammobench.core.analysis.inspect.equation import Equation, fitted_equation
 from mammobench.core.analysis.inspect.importance import importances
+from mammobench.core.analysis.inspect.occlusion import all_maps, with_images
+from mammobench.core.analysis.inspect.refits import plan_behind
 from mammobench.core.engine import saved
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.options import each_of
+from mammobench.core.plots.occlusion import sheet
 from mammobench.core.report.document import to_html
 from mammobench.core.report.latex import to_latex
 from mammobench.core.storage import check_outputs, write_file
@@ -109,6 +113,31 @@ def odds_ratios(
     """The terms of `equation`, in the columns' own units. They are penalised, and fitted on all the cases."""
     found = equation(results, method, jobs=jobs, scheduler=scheduler)
     return found.terms.assign(method=found.method, positive=found.positive, note=found.about)
+
+
+def occlusion(
+    results: Results,
+    cases: str | Iterable[str],
+    method: str | None = None,
+    *,
+    png: str | Path | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """How test ROIs score with each square covered, for every method or the one named. `png` draws the maps.
+
+    A case is an ROI's file name, a breast or a patient. Each breast's split is fitted again, the first time.
+
+    >>> occlusion(results, "P_00001_LEFT", png="maps.png")
+    """
+    with_images(results.cohort)
+    check_outputs([Path(png)] if png else [], results.cohort.inputs)
+    named = method and [results.outcomes[place].combination for place in _rows_named(results, method).index]
+    finish = _finish(results, jobs, scheduler)
+    found = all_maps(plan_behind(results), map(str, each_of(cases)), finish, named or None)
+    if png:
+        write_file(Path(png), sheet(found))
+    return pd.concat((maps.table() for maps in found), ignore_index=True)
 
 
 def _rows_named(results: Results, method: str | None) -> pd.DataFrame:

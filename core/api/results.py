@@ -71,6 +71,7 @@ class Results(engine.Results):
     subgroups = outputs.subgroups
     head_to_head = outputs.head_to_head
     importance = outputs.importance
+    occlusion = outputs.occlusion
     equation = outputs.equation
     odds_ratios = outputs.odds_ratios
     report = outputs.report

@@ -2,7 +2,7 @@
 
 import inspect
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
@@ -28,6 +28,7 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import DataWarning, InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.adopting import ROLES, names_of, read_methods
+from mammobench.core.methods.backbones import joined, named_backbones
 from mammobench.core.options import Options
 from mammobench.core.words import quoted, some
 from mammobench.core.workspace import workspace
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = Dataset | str | Path | pd.DataFrame | np.ndarray
 Several: TypeAlias = list[Source] | tuple[Source, ...] | dict[str, Source]
+Backbones: TypeAlias = str | Path | Sequence[str | Path] | None
 Data = TypeVar("Data", bound=Cohort)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -134,6 +136,7 @@ def run(
     y: ArrayLike | None = None,
     *,
     methods: str | Path | None = None,
+    backbone: Backbones = None,
     external: Source | None = None,
     predictions: str | Path | pd.DataFrame | None = None,
     jobs: int | None = None,
@@ -145,7 +148,8 @@ def run(
     `classifiers` and `reducers` also take a dict of name to scikit-learn estimator; `methods` is a Python
     file that defines such dicts. With `external`, each method trains on the whole dataset and is tested on
     that table or set of ROIs. `predictions` adds scores that were made elsewhere: case, score, and perhaps
-    method and split. What the data checks find is raised as a `DataWarning`.
+    method and split. What the data checks find is raised as a `DataWarning`. `backbone` adds a pretrained
+    image model as a frozen reducer, by its name on Hugging Face or its folder.
     A list of datasets, or a dict of label to dataset, gives a list of results, which `across` ranks.
 
     >>> results = run(frame, target="diagnosis", classifiers={"mine": SVC(), "lda": "lda"})
@@ -178,6 +182,7 @@ def compare(
     y: ArrayLike | None = None,
     *,
     methods: str | Path | None = None,
+    backbone: Backbones = None,
     external: Source | None = None,
     predictions: str | Path | pd.DataFrame | None = None,
     jobs: int | None = None,
@@ -190,7 +195,7 @@ def compare(
     >>> compare(X, y, group=ids, classifiers={"mine": SVC(), "lda": "lda"})
     """
     given: dict[str, Any] = {"methods": methods, "external": external, "predictions": predictions}
-    found = run(dataset, y, jobs=jobs, scheduler=scheduler, **given, **settings)
+    found = run(dataset, y, backbone=backbone, jobs=jobs, scheduler=scheduler, **given, **settings)
     if isinstance(found, Results):
         return found.leaderboard()
     return pd.concat(of_each(found, lambda each: [leaderboard(each)]), ignore_index=True)
@@ -203,6 +208,7 @@ def fit(
     *,
     method: str | None = None,
     methods: str | Path | None = None,
+    backbone: Backbones = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     **settings: Any,
@@ -218,20 +224,25 @@ def fit(
     from .model import fitted  # which loads scikit-learn
 
     if isinstance(dataset, Results):
-        if settings or methods or y is not None:
+        if settings or methods or backbone or y is not None:
             raise InputError("Results hold their own data and settings, so only `method=` goes with them.")
         return dataset.fit(method)
     if method is not None or settings.get("classifiers") is None:
         raise InputError("Name the method to fit with `classifiers=`, and any reducer with `reducers=`.")
-    if settings.get("reducers") is None:
+    if settings.get("reducers") is None and not backbone:
         settings["reducers"] = catalogue.NO_REDUCER
-    data, request = _prepared(dataset, y, methods, None, settings)
+    data, request = _prepared(dataset, y, methods, backbone, None, settings)
     warn_of_findings(data)
     return fitted(data, request, jobs, scheduler)
 
 
 def _prepared(
-    source: Source, y: Any, methods: str | Path | None, external: Source | None, keywords: dict[str, Any]
+    source: Source,
+    y: Any,
+    methods: str | Path | None,
+    backbone: Backbones,
+    external: Source | None,
+    keywords: dict[str, Any],
 ) -> tuple[Dataset, Settings]:
     reading, second = _taken(Reading, keywords), SecondReading.of(**_taken(SecondReading, keywords))
     given = {name: role for name, role in ROLES.items() if keywords.get(name) is not None}
@@ -239,6 +250,7 @@ def _prepared(
     data = load(source, y, **reading)
     if external is not None:
         data = _joined(data, external, second)
+    request = request.but(reducers=joined(request.reducers, named_backbones(backbone)))
     if methods is not None:
         request = with_methods(request, read_methods(methods), data.kind)
         data = read_from(data, *data.inputs, methods)

@@ -69,6 +69,10 @@ def parser() -> Parser:
 
     _run_arguments(command(commands, "run", "run:run", "compare methods on one dataset or several"))
 
+    _occlusion_arguments(
+        command(commands, "occlusion", "occlusion:draw", "map where a method looked in ROIs")
+    )
+
     precompute = command(commands, "precompute", "cache:precompute", "fill the store for the usual sliders")
     precompute.add_argument("datasets", nargs="*", metavar="DATASET", help="default: all that are listed")
     _jobs_argument(precompute)
@@ -213,6 +217,24 @@ def _run_arguments(run: Parser) -> None:
         "with several, the methods are also ranked across them",
     )
     run.add_argument("--config", metavar="FILE.toml", help="a whole study in one file; flags override it")
+    _request_arguments(run)
+    output = run.add_argument_group("output")
+    for name, what in OUTPUTS.items():
+        output.add_argument(f"--{name.replace('_', '-')}", metavar="FILE", help=what)
+    output.add_argument(
+        "--by", metavar="COL[:CUT,CUT]", help="split the results by a column, as in site or age:50,65"
+    )
+
+
+def _occlusion_arguments(maps: Parser) -> None:
+    maps.add_argument("dataset", metavar="DATASET", help="a set of ROIs: a name or a folder")
+    maps.add_argument("cases", nargs="+", metavar="CASE", help="an ROI's file name, a breast or a patient")
+    maps.add_argument("--png", type=Path, metavar="FILE", help="each ROI beside its map")
+    maps.add_argument("--csv", type=Path, metavar="FILE", help="a row for each method, ROI and square")
+    _request_arguments(maps)
+
+
+def _request_arguments(run: Parser) -> None:
     data = run.add_argument_group("data", COLUMNS)
     add_flags(data, Reading.options().values())
     data.add_argument(
@@ -236,9 +258,3 @@ def _run_arguments(run: Parser) -> None:
     )
     _jobs_argument(sections["hardware"])
     _scheduler_argument(sections["hardware"])
-    output = run.add_argument_group("output")
-    for name, what in OUTPUTS.items():
-        output.add_argument(f"--{name.replace('_', '-')}", metavar="FILE", help=what)
-    output.add_argument(
-        "--by", metavar="COL[:CUT,CUT]", help="split the results by a column, as in site or age:50,65"
-    )

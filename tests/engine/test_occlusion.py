@@ -1,18 +1,19 @@
 """Occlusion maps, on noise in which the malignant ROIs have a bright spot."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
+from mammobench.core import api
 from mammobench.core.analysis.inspect.occlusion import all_maps, find_cases, views_of
+from mammobench.core.cli.main import main
 from mammobench.core.data import registry
-from mammobench.core.engine.batching import make_tasks
 from mammobench.core.engine.experiment import Experiment
-from mammobench.core.engine.fitting import run_task
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
-from mammobench.core.engine.store import open_store
 from mammobench.core.errors import InputError
+from mammobench.core.workspace import close_workspaces
 from tests.methods.deep.conftest import _offline_with_tiny_weights, tiny_hub_cache  # noqa: F401
 
 SPOT = 32, 80  # its centre's row and column, off centre both ways
@@ -36,19 +37,10 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture
-def mapped(folder, tmp_path):
-    store = open_store(tmp_path / "store")
-
-    def finish(plan):
-        problems = {}
-        for units in (plan.units.values(), filter(None, (search.winner(store) for search in plan.later))):
-            for task in make_tasks(units, lambda key: False):
-                problems |= run_task(task, store)
-        return plan.results(store, problems)
-
+def mapped(folder, finish):
     def run(*cases, **settings):
         plan = Plan(Experiment(registry.load(folder), Settings.of(folds=2, device="cpu", **settings)))
-        return all_maps(plan, cases, lambda plans: list(map(finish, plans))), finish(plan)
+        return all_maps(plan, cases, finish), finish(plan)
 
     return run
 
@@ -114,3 +106,18 @@ def test_cases_are_found_by_file_breast_or_patient(folder):
     assert find_cases(dataset, ["W0_R_1.png", "W0_L_0", "W1_R", "W2"]) == [3, 0, 6, 7, 8, 9, 10, 11]
     with pytest.raises(InputError, match="no ROI, breast or patient 'W99'"):
         find_cases(dataset, ["W99"])
+
+
+def test_the_command_and_the_api_give_the_same_maps(folder, tmp_path, capsys):
+    flags = ["--reducers", "pca", "--features", "2", "--classifiers", "lda", "--folds", "2", "--jobs", "1"]
+    files = ["--png", str(tmp_path / "a.png"), "--csv", str(tmp_path / "a.csv")]
+    assert main(["occlusion", str(folder), "W1", *flags, *files]) == 0
+    assert "malignant · BI-RADS 5" in capsys.readouterr().out
+    results = api.run(folder, reducers="pca", features=2, classifiers="lda", folds=2, jobs=1)
+    table = results.occlusion("W1", "lda", png=tmp_path / "b.png")
+    close_workspaces()
+    assert table.groupby("breast").size().to_dict() == {"W1_L": 98, "W1_R": 98}
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "a.csv")["fall"], table["fall"], atol=1e-5)
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+    assert main(["occlusion", "wdbc", "1", *files]) == 2
+    assert "is a table" in capsys.readouterr().err

@@ -115,3 +115,15 @@ def test_a_users_words_stay_text(open_page, request):
         assert not any(label in each for each in [*words, *(slider.label for slider in app.slider)])
         assert not any("<i>" in str(json.loads(chart.proto.spec)) for chart in app.get("plotly_chart"))
     assert set(app.dataframe[0].value["Score (feature)"]) == {"u", "v"}
+
+
+def test_where_it_looked_shows_a_patients_views(open_page):
+    chosen = {"dataset": "Phantoms (synthetic): malignancy", "roi_reducers": "PCA", "roi_classifiers": "LDA"}
+    page = open_page("inspect_method", **chosen, detail="Where it looked", case="malignant/S0002_view2")
+    captions = [
+        picture.caption.replace("\\", "") for each in page.app.get("image") for picture in each.proto.imgs
+    ]
+    assert [caption[:11] for caption in captions] == [f"S0002_view{view}" for view in (1, 2, 3)]
+    assert all(re.search(r"score \d\.\d\d · malignant$", caption) for caption in captions)
+    assert "never trained on this patient" in page.text
+    assert "What a map cannot show" in page.text

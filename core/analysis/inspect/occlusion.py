@@ -1,6 +1,6 @@
 """Where a method looked: which ROIs are mapped together, by which split's model, and what the maps say."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
@@ -11,16 +11,20 @@ import pandas as pd
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.analysis.compare.names import method_label, varied_params
 from mammobench.core.data.dataset import UNKNOWN, Cohort, Dataset
+from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.occlusion import SCORES, SQUARE, STARTS, covers, occlusion_of
+from mammobench.core.engine.operating_point import as_margins
 from mammobench.core.engine.plan import Plan
-from mammobench.core.engine.results import Fit, Results
+from mammobench.core.engine.results import Elsewhere, Outcome
 from mammobench.core.engine.splits import Split
 from mammobench.core.engine.tasks import Look
 from mammobench.core.errors import InputError
 from mammobench.core.words import quoted, some, spell
 
+from .refits import Finish
+
 MOST_VIEWS = 6
-FAINTEST = 0.02  # a smaller change never gets the full colour, so that noise does not look like a finding
+FAINTEST = 0.25  # a smaller change never gets the full colour, so that noise does not look like a finding
 LIMITS = (
     "A map shows which squares change this model's score when they are hidden, and not where the disease is. "
     "Evidence that is spread out, or repeated elsewhere in the ROI, leaves no mark. A grey square is unlike "
@@ -102,21 +106,27 @@ def whose(dataset: Dataset) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Maps:
-    """One method's, of some views. `fit` is its refit with their `look`."""
+    """One method's, of some views. `outcome` is its refit with their `look`."""
 
     dataset: Dataset
     method: str
     views: Views
-    fit: Fit
+    outcome: Outcome
 
     @property
     def scores(self) -> np.ndarray:
-        return self.fit.diagnostics[SCORES][:, 0]
+        return self.outcome.fits[0].diagnostics[SCORES][:, 0]
+
+    @property
+    def covered_scores(self) -> np.ndarray:
+        """(views, squares)"""
+        return self.outcome.fits[0].diagnostics[SCORES][:, 1:]
 
     @cached_property
     def falls(self) -> np.ndarray:
-        """(views, squares): how much lower the score is with the square covered."""
-        return self.scores[:, None] - self.fit.diagnostics[SCORES][:, 1:]
+        """How much lower those are. In log-odds, since a probability near 0 or 1 hardly moves."""
+        margins = as_margins(self.outcome.fits[0].diagnostics[SCORES], self.outcome.probabilities)
+        return margins[:, :1] - margins[:, 1:]
 
     @cached_property
     def heat(self) -> np.ndarray:
@@ -161,14 +171,19 @@ class Maps:
         """A row for each view and square, which starts `top` and `left` pixels into the ROI."""
         squares = pd.MultiIndex.from_product([STARTS, STARTS], names=["top", "left"]).to_frame(index=False)
         table = self.about.merge(squares.assign(side=SQUARE), how="cross")
-        return table.assign(covered_score=table["score"] - self.falls.ravel(), fall=self.falls.ravel())
+        return table.assign(covered_score=self.covered_scores.ravel(), fall=self.falls.ravel())
 
 
-def all_maps(plan: Plan, typed: Iterable[str], finish: Callable[[list[Plan]], list[Results]]) -> list[Maps]:
-    """Of the named cases, by every method that can run. `finish` waits for the results of the refits."""
-    dataset, rows = with_images(plan.experiment.dataset), [*plan.rows]
-    if not (possible := [each for each in rows if not isinstance(plan.rows[each], str)]):
-        raise InputError(f"There is no method to map. {plan.rows[rows[0]]}")
+def all_maps(
+    plan: Plan, typed: Iterable[str], finish: Finish, among: Collection[Combination] | None = None
+) -> list[Maps]:
+    """Of the named cases, by every method that can run, or by those of them that are `among` these."""
+    dataset = with_images(plan.experiment.dataset)
+    rows = [each for each in plan.rows if not isinstance(each.classifier, Elsewhere)]
+    asked = [each for each in rows if among is None or each in among]
+    if not (possible := [each for each in asked if not isinstance(plan.rows[each], str)]):
+        why = plan.rows[asked[0]] if asked else "That row's scores come from no single model of the images."
+        raise InputError(f"There is no method to map. {why}")
     if not (cases := find_cases(dataset, typed)):
         raise InputError("Name at least one ROI, breast or patient to map.")
     wanted = dict.fromkeys(
@@ -177,26 +192,23 @@ def all_maps(plan: Plan, typed: Iterable[str], finish: Callable[[list[Plan]], li
         for each in possible
     )
     found, varied = [], varied_params(rows)
-    refits = finish([plan.closer_look([each], views.look) for views, each in wanted])
-    for (views, each), results in zip(wanted, refits, strict=True):
-        outcome, label = results.outcomes[0], method_label(each, varied)
+    for views, each in wanted:
+        outcome, label = finish(plan.closer_look([each], views.look)).outcomes[0], method_label(each, varied)
         if outcome.status != "ok":
             raise InputError(f"{label} gave no map. {outcome.note}")
         label += f" ({each.protocol.label})" * (len(plan.experiment.splits) > 1)
-        found.append(Maps(dataset, label, views, outcome.fits[0]))
+        found.append(Maps(dataset, label, views, outcome))
     return found
 
 
 def in_words(maps: Maps) -> Headline:
     view, square = np.unravel_index(np.abs(maps.falls).argmax(), maps.falls.shape)
-    score, fall = maps.scores[view], maps.falls[view, square]
-    answer = (
-        f"Covering one square moves a score from {score:.2f} to {score - fall:.2f}, at most."
-        if abs(fall) >= FAINTEST
-        else f"No single square moves a score by {FAINTEST:g}."
-    )
+    before, after = maps.scores[view], maps.covered_scores[view, square]
     return Headline(
-        answer,
+        f"Covering the square that matters most takes a score from {before:.2f} to {after:.2f}."
+        if abs(maps.falls[view, square]) >= FAINTEST
+        else "No single square moves a score by much.",
         f"Orange marks what points to {maps.dataset.positive}, since covering it lowers the score. "
-        f"Blue points to {maps.dataset.negative}. The strongest colour is a mean change of {maps.reach:.2f}.",
+        f"Blue points to {maps.dataset.negative}. The strongest colour is a mean change of {maps.reach:.2f} "
+        f"in the {'log-odds' if maps.outcome.probabilities else 'margin'}.",
     )

@@ -40,7 +40,7 @@ def show_looked(request: Request, subject: Subject) -> None:
     if outcome.status != "ok":
         st.info(show.plain(f"There is no map to show. {outcome.note}"))
         return
-    maps = occlusion.Maps(dataset, subject.label, views, outcome.fits[0])
+    maps = occlusion.Maps(dataset, subject.label, views, outcome)
     with top:
         show.say(occlusion.in_words(maps), TERMS)
     show_pictures(pictures(maps), maps.captions, width=2 * WIDTH)

@@ -1,0 +1,47 @@
+"""`mammobench occlusion`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from mammobench.core.analysis.inspect.occlusion import LIMITS, all_maps, in_words
+from mammobench.core.batch import experiment_of
+from mammobench.core.data.tables.writer import to_csv
+from mammobench.core.engine.config import FOR_A_DATASET, Source
+from mammobench.core.engine.files import INPUTS
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.results import Results
+from mammobench.core.errors import InputError
+from mammobench.core.plots.occlusion import sheet
+from mammobench.core.storage import check_outputs, write_file
+from mammobench.core.workspace import Workspace
+
+from .flags import say, typed
+from .progress import bar, follow
+
+
+def draw(args: Namespace) -> None:
+    if not (args.png or args.csv):
+        raise InputError("Say where the maps go, with --png FILE or --csv FILE.")
+    given = typed(args, FOR_A_DATASET)
+    inputs = [Path(each).expanduser() for each in (args.dataset, *map(given.get, INPUTS)) if each]
+    check_outputs(filter(None, (args.png, args.csv)), inputs)
+    with bar("Reading", " images") as progress:
+        experiment = experiment_of(Source(args.dataset, given), progress)
+    with Workspace(args.jobs, args.scheduler) as workspace:
+        manager = workspace.manager
+
+        def finish(plan: Plan) -> Results:
+            follow(manager, [job := manager.submit(plan)], experiment.dataset.name)
+            return manager.results(job)
+
+        found = all_maps(manager.plan(experiment), args.cases, finish)
+    if args.png:
+        write_file(args.png, sheet(found))
+    if args.csv:
+        write_file(args.csv, to_csv(pd.concat(maps.table() for maps in found)))
+    for maps in found:
+        say(f"{maps.method}, split {maps.views.split + 1}. {in_words(maps).answer}")
+        print(*("  " + caption.replace("\n", ", ") for caption in maps.captions), sep="\n", end="\n\n")
+    say(LIMITS)
