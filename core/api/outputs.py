@@ -133,7 +133,7 @@ def occlusion(
     with_images(results.cohort)
     check_outputs([Path(png)] if png else [], results.cohort.inputs)
     named = method and [results.outcomes[place].combination for place in _rows_named(results, method).index]
-    finish = _finish(results, jobs, scheduler)
+    finish = further_fits(results, jobs, scheduler)
     found = all_maps(plan_behind(results), map(str, each_of(cases)), finish, named or None)
     if png:
         write_file(Path(png), sheet(found))

@@ -162,7 +162,7 @@ def run(
         label, source = sources[place]
         name = label or (source if isinstance(source, str | Path) else f"dataset {place + 1}")
         with naming(name, len(sources)):
-            data, request = _prepared(source, y, methods, external, keywords)
+            data, request = _prepared(source, y, methods, backbone, external, keywords)
             if label:  # a table in memory has no name of its own to keep
                 data = replace(
                     data, label=label, name=label if isinstance(source, pd.DataFrame) else data.name
