@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from mammobench.core import api
+from mammobench.core.data.rois.phantoms import phantoms
 from mammobench.core.data.tables.choices import propose
 from mammobench.core.data.tables.reader import read_table
 from mammobench.core.data.tables.stored import import_table
@@ -117,8 +118,13 @@ def test_a_users_words_stay_text(open_page, request):
     assert set(app.dataframe[0].value["Score (feature)"]) == {"u", "v"}
 
 
-def test_where_it_looked_shows_a_patients_views(open_page):
-    chosen = {"dataset": "Phantoms (synthetic): malignancy", "roi_reducers": "PCA", "roi_classifiers": "LDA"}
+def test_where_it_looked_shows_a_patients_views(open_page, request):
+    shutil.copytree(phantoms(15).folder, folder := Area.DATASETS.folder / "few")
+    request.addfinalizer(lambda: shutil.rmtree(folder))
+    (folder / "rois.json").write_text(
+        (folder / "rois.json").read_text().replace("Phantoms (synthetic)", "Few")
+    )
+    chosen = {"dataset": "Few: malignancy", "roi_reducers": "PCA", "roi_classifiers": "LDA"}
     page = open_page("inspect_method", **chosen, detail="Where it looked", case="malignant/S0002_view2")
     captions = [
         picture.caption.replace("\\", "") for each in page.app.get("image") for picture in each.proto.imgs
