@@ -1,6 +1,7 @@
 """Who gets a worker, with workers whose tasks end only when the test says so."""
 
 from concurrent.futures import Future
+from dataclasses import replace
 
 import pytest
 
@@ -187,6 +188,20 @@ def test_a_restart_tells_cut_short_from_finished_and_cancelled(stage, tmp_path):
         assert (runs.find("ann", plan(2)).state, runs.of("bob")) == ("cancelled", [])
         restarted.forget(made_up().digest)
         assert not list(runs.folder.iterdir())
+
+
+@pytest.mark.parametrize("state", ["cut short", "finished"])
+def test_the_buttons_of_a_tab_that_is_out_of_date_cannot_hide_a_run_or_undo_its_cancel(stage, state):
+    runs = Runs(stage.manager)
+    job = runs.start("ann", plan(1), "./")
+    drawn = replace(runs.of("ann")[0], state=state, job=None)
+    for press in (runs.resume, runs.dismiss):
+        press(drawn)
+        assert [run.job for run in runs.of("ann")] == [job]
+    runs.cancel("ann", job)
+    for press in (runs.resume, runs.dismiss):
+        press(drawn)
+        assert runs.find("ann", plan(1)).state == "cancelled"
 
 
 def test_the_quotas_are_stated_and_freed_by_cancelling(stage, monkeypatch):

@@ -62,7 +62,7 @@ class Runs:
         return sorted((run for run in runs if run.state != "cancelled"), key=lambda run: run.started)
 
     def find(self, visitor: str, plan: Plan) -> Run | None:
-        return self._read(visitor, self._path(_run(visitor, plan, "running")))
+        return self._now(_run(visitor, plan, "running"))
 
     def covering(self, visitor: str, plan: Plan) -> list[Job]:
         """The visitor's runs that are working on all that the plan lacks, as when a method is unticked."""
@@ -94,8 +94,9 @@ class Runs:
 
     def resume(self, run: Run) -> None:
         """Lets its page start it. Only the page can make its plan again."""
-        if self._path(run).exists():
-            self._write(replace(run, resumed=time.time()))
+        with self.manager.lock:
+            if (now := self._now(run)) and now.state == "cut short":
+                self._write(replace(now, resumed=time.time()))
 
     def cancel(self, visitor: str, job: Job) -> Needing:
         """Ends the job, the runs that cover it and her other tabs' waits. None starts again unasked."""
@@ -107,7 +108,7 @@ class Runs:
                 needing = self.manager.needing(each.plan)
                 ending |= {tab for tab in needing if tab.visitor == visitor and tab.purpose == "watched"}
             for each in ending:
-                for key in each.requests if not each.ended.is_set() else ():
+                for key in () if each.ended.is_set() else list(each.requests):
                     self._write(replace(_run(visitor, each.plan, "cancelled"), key=key))
                 self.manager.cancel(each)
         self._expire(visitor)
@@ -120,10 +121,12 @@ class Runs:
 
     def dismiss(self, run: Run) -> None:
         """One that was cut short counts as cancelled, or its page would start the little that is left."""
-        if run.state == "cut short" and self._path(run).exists():
-            self._write(replace(run, state="cancelled", title="", address=""))
-        else:
-            self._path(run).unlink(missing_ok=True)
+        with self.manager.lock:
+            now = self._now(run)
+            if now and now.state == "cut short":
+                self._write(replace(now, state="cancelled", title="", address=""))
+            elif now and now.state == "finished":
+                self._path(now).unlink(missing_ok=True)
 
     def seen(self, visitor: str, plan: Plan, is_whole: bool) -> bool:
         """The visitor is looking at the plan's results. Returns whether that takes a run off her list."""
@@ -132,6 +135,10 @@ class Runs:
             return False
         self._path(run).unlink(missing_ok=True)
         return run.state != "cancelled"
+
+    def _now(self, run: Run) -> Run | None:
+        """A tab may have drawn it long ago, and another have started or cancelled it since."""
+        return self._read(run.visitor, self._path(run))
 
     def _jobs(self, visitor: str) -> list[Job]:
         return [job for job in self.manager.jobs if job.purpose == "deliberate" and job.visitor == visitor]
