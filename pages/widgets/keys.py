@@ -31,6 +31,7 @@ SAVED_PROTOCOL = "saved_protocol"
 SAVED_UPLOAD = "saved_upload"
 
 VISITOR = "visitor"
+TAB = "tab_without_cookie"
 PAGE = "last_page"
 ADDRESS = "address"
 KEPT_KEYS = "kept_keys"

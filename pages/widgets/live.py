@@ -22,7 +22,7 @@ from mammobench.core.workspace import Watch, workspace
 from . import keys
 from .runs import cancelled, mark_on_show, show_progress, start_run
 from .show import plain
-from .visitor import visitor
+from .visitor import runner
 
 PATIENCE_SECONDS = 0.4  # work that ends sooner is drawn once, whole
 REDRAW_SECONDS = 1.2
@@ -76,14 +76,14 @@ def _results(plan: Plan, slot: str) -> Results:
             results = _follow(plan, slot)
     if (watch := st.session_state.get(slot)) and (watch.plan is not plan or workspace().finished(plan)):
         workspace().leave(st.session_state.pop(slot))
-    if workspace().runs.seen(visitor(), plan, is_whole=not results.pending):
+    if workspace().runs.seen(runner(), plan, is_whole=not results.pending):
         st.rerun()  # the bar of runs is drawn first
     return results
 
 
 def _follow(plan: Plan, slot: str) -> Results:
     last = st.session_state.get(slot)
-    watch = st.session_state[slot] = workspace().watch(plan, visitor(), last)
+    watch = st.session_state[slot] = workspace().watch(plan, runner(), last)
     if last and last is not watch:
         workspace().leave(last)  # only now, so that work common to both goes on
     if (job := watch.job) and last is not watch:
@@ -100,11 +100,11 @@ def _follow(plan: Plan, slot: str) -> Results:
 
 def _offer_run(watch: Watch, pending: int, slot: str) -> None:
     plan, runs = watch.plan, workspace().runs
-    run = runs.find(visitor(), plan)
+    run = runs.find(runner(), plan)
     with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
         verb, said = "Run", ""
         if run and run.state == "cancelled":
-            said = f"{cancelled(runs.needing(visitor(), plan))} "
+            said = f"{cancelled(runs.needing(runner(), plan))} "
         elif run and run.state == "cut short":
             verb, said = "Go on", "The server's restart cut this run short; what had finished is kept. "
         label = f"{verb} ({duration(workspace().manager.estimate(plan))})"
@@ -132,7 +132,7 @@ def _progress(job: Job, slot: str, drawn_at: float, drawn_units_left: int) -> No
 
 def _cancel(job: Job) -> None:
     with suppress(InputError):  # its upload was deleted, which the page will say
-        workspace().runs.cancel(visitor(), job)
+        workspace().runs.cancel(runner(), job)
 
 
 def duration(seconds: float) -> str:

@@ -12,7 +12,7 @@ from mammobench.core.workspace import workspace
 
 from . import keys
 from .show import plain, plain_errors
-from .visitor import visitor
+from .visitor import runner
 
 TICK_SECONDS = 1.0
 MOST_ROWS, ROWS_PIXELS = 2, 220  # more rows scroll, so that the page stays in view
@@ -20,7 +20,7 @@ MOST_ROWS, ROWS_PIXELS = 2, 220  # more rows scroll, so that the page stays in v
 
 def show_runs() -> None:
     """It polls only while something can change by itself. The page, drawn next, marks its runs afresh."""
-    runs, place = workspace().runs_of(visitor()), st.container()
+    runs, place = workspace().runs_of(runner()), st.container()
     if runs:
         with st.bottom if (listed := _listed(runs)) else place:
             polls = any(run.job or run.is_resuming for run in runs)
@@ -37,7 +37,7 @@ def _outline(runs: list[Run]) -> list[object]:
 
 
 def _bar(outline: list[object]) -> None:
-    if _outline(runs := _listed(workspace().runs_of(visitor()))) != outline:
+    if _outline(runs := _listed(workspace().runs_of(runner()))) != outline:
         st.rerun()  # which moves, stops or removes the bar
     if runs:
         with st.container(height=ROWS_PIXELS if len(runs) > MOST_ROWS else "content", border=False):
@@ -75,7 +75,7 @@ def _row(run: Run) -> None:
             st.button("Dismiss", f"dismiss {run.key}", on_click=runs.dismiss, args=(run,))
         elif st.button("Cancel", f"cancel {run.key}", icon=":material/stop:"):
             with plain_errors():
-                st.toast(cancelled(runs.cancel(visitor(), run.job)), icon=":material/stop:")
+                st.toast(cancelled(runs.cancel(runner(), run.job)), icon=":material/stop:")
             st.rerun()
 
 
@@ -97,7 +97,7 @@ def start_run(plan: Plan) -> Job:
     """Its link is this page's address."""
     query = urlencode({key: st.query_params.get_all(key) for key in st.query_params}, doseq=True)
     address = f"./{st.session_state.get(keys.PAGE, '')}?{query}"
-    return workspace().runs.start(visitor(), plan, address)
+    return workspace().runs.start(runner(), plan, address)
 
 
 def cancelled(needing: Needing) -> str:

@@ -24,6 +24,11 @@ def visitor() -> str:
     return st.session_state[keys.VISITOR]
 
 
+def runner() -> str:
+    """Whose runs and turns these are. With no cookie, as in another site's frame, each tab is its own."""
+    return visitor() or st.session_state.setdefault(keys.TAB, secrets.token_hex(16))
+
+
 def with_cookie(app: ASGIApp) -> ASGIApp:
     """Middleware. Each page that is loaded gives the cookie, or renews it."""
 

@@ -83,6 +83,25 @@ def test_a_reader_can_only_read_and_only_while_it_is_shared(open_page):
     assert "no longer shared" in open_page("compare", "bob", share=secret).text
 
 
+def test_sharing_what_another_tab_has_deleted_shows_that_it_is_gone(open_page):
+    table, _ = hospitals()
+    page = open_page("data", show="Your uploads")
+    workspace().erase(table.token)
+    widget(page, "button", "Make a link").click()
+    assert page.settle().answer == "This browser has no upload on the server."
+    assert uploads.folders() == []
+
+
+def test_browsers_with_no_cookie_do_not_share_their_runs(open_page, monkeypatch):
+    asked, watch = [], workspace().watch
+    monkeypatch.setattr(
+        workspace(), "watch", lambda plan, who, last: asked.append(who) or watch(plan, who, last)
+    )
+    for seed in "12":
+        open_page("compare", "", seed=seed, folds="2", **SMALL)
+    assert len({*asked} - {""}) == 2
+
+
 def test_a_kept_tables_columns_can_be_changed_and_all_its_results_go_with_it(open_page):
     table, _ = hospitals()
     api.run(workspace().upload(table.token), **LDA)

@@ -1,5 +1,7 @@
 """All that this browser has on the server, with what can be done to each."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 
 import streamlit as st
@@ -7,6 +9,7 @@ from tqdm import tqdm
 
 from mammobench.core.data import limits, owners, registry, uploads
 from mammobench.core.data.owners import Kind, Upload
+from mammobench.core.errors import InputError
 from mammobench.core.words import plural
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.source import compare_on
@@ -84,6 +87,10 @@ def owners_actions(upload: Upload, delete_label: str) -> None:
 
 
 def _share_button(upload: Upload) -> None:
+    def press(change: Callable[[Upload], None]) -> None:
+        with suppress(InputError):  # another tab has deleted it, which the page now shows
+            change(upload)
+
     with st.popover("Share", icon=":material/link:", key=f"sharing {upload.label}"):
         st.markdown(
             "Whoever opens the link can see this upload, with the second files that it has when the link is "
@@ -91,9 +98,9 @@ def _share_button(upload: Upload) -> None:
         )
         if upload.link:
             st.code(link_to(upload), None, wrap_lines=True)
-            st.button("Stop sharing", f"stop {upload.label}", on_click=owners.stop_sharing, args=(upload,))
+            st.button("Stop sharing", f"stop {upload.label}", on_click=press, args=(owners.stop_sharing,))
         else:
-            st.button("Make a link", f"share {upload.label}", on_click=owners.share, args=(upload,))
+            st.button("Make a link", f"share {upload.label}", on_click=press, args=(owners.share,))
 
 
 def _delete_button(upload: Upload, label: str) -> None:
