@@ -89,5 +89,6 @@ def settle(page, seconds=90):
         """() => document.querySelector('[data-test-script-state="notRunning"]')
             && document.querySelector('[data-testid="stMain"] :is(h3, [data-testid="stAlert"])')
             && !document.querySelector('[data-testid="stProgress"], [data-testid="stSkeleton"]')""",
+        polling=50,  # and not on every frame, which keeps the browser drawing
         timeout=seconds * 1000,
     )

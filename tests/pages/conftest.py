@@ -1,10 +1,15 @@
 import json
+from collections import defaultdict
+from itertools import chain
+from typing import ClassVar
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from mammobench.core.engine.jobs.workers import LocalPool, Process
 from mammobench.core.workspace import close_workspaces
-from tests.pages.browser import ROOT, serving, wait_until
+from tests.pages.browser import ROOT, serving
+from tests.pages.settling import settled
 
 
 class Page:
@@ -17,9 +22,7 @@ class Page:
         self.settle()
 
     def settle(self):
-        """Reruns until no work is under way, as the browser's polling would."""
-        wait_until(lambda: not self.app.run().get("progress"))
-        assert not self.app.exception, self.app.exception
+        settled(self.app)
         return self
 
     @property
@@ -35,10 +38,33 @@ class Page:
         return json.loads(self.app.get("plotly_chart")[number].proto.spec)["data"]
 
 
+class HandedOn(Process):
+    """Each empty cache has its own workspace, whose workers would all load scikit-learn anew."""
+
+    resting: ClassVar = defaultdict(list)  # by lane
+
+    def kill(self):
+        if self._last.done() and not self._last.exception():
+            self.resting[self.lane].append(self)
+        else:
+            super().kill()
+
+    @classmethod
+    def of(cls, lane):
+        return cls.resting[lane].pop() if cls.resting[lane] else cls(lane)
+
+
+@pytest.fixture(autouse=True)
+def _warm_workers(monkeypatch):
+    monkeypatch.setattr(LocalPool, "worker", HandedOn.of)
+
+
 @pytest.fixture(scope="session")
 def open_page():
     yield Page
     close_workspaces()
+    for worker in chain(*HandedOn.resting.values()):
+        Process.kill(worker)
 
 
 @pytest.fixture(scope="session")
@@ -47,3 +73,16 @@ def server(tmp_path_factory):
     cache = tmp_path_factory.mktemp("served")
     with serving(cache) as (_, address):
         yield address, cache
+
+
+@pytest.fixture(scope="session")
+def _tab(browser):
+    with browser.new_context() as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def page(_tab):
+    """One tab for all tests that need no other, since a new one takes twice as long to load Streamlit."""
+    _tab.set_viewport_size({"width": 1280, "height": 1000})
+    return _tab

@@ -7,7 +7,8 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from tests.pages.browser import settle, wait_until
+from tests.pages.browser import settle
+from tests.pages.settling import settled
 
 DATASETS = ("Wisconsin diagnostic (WDBC)", "Wisconsin original (WBC)")
 START = {"reducers": ["No reducer", "PCA"], "classifiers": ["LDA", "Naive Bayes"], "folds": "2"}
@@ -41,12 +42,6 @@ def opened(page, query):
     app.session_state["shown_page"] = page
     app.query_params.update(query)
     return settled(app)
-
-
-def settled(app):
-    wait_until(lambda: not app.run().get("progress"))
-    assert not app.exception, app.exception
-    return app
 
 
 def seen(app):
@@ -93,54 +88,53 @@ def test_a_count_that_the_next_dataset_lacks_leaves_the_address(open_page):
     assert "features" not in app.query_params
 
 
-def test_a_walk_with_back_reloads_and_other_pages(browser, server):
-    with browser.new_context(viewport={"width": 1280, "height": 1000}) as context:
-        page, chance = context.new_page(), random.Random(1)
+def test_a_walk_with_back_reloads_and_other_pages(page, server):
+    chance = random.Random(1)
 
-        def view():
-            """Once it holds still."""
-            views = []
-            while len(views) < 2 or views[-1] != views[-2]:
-                page.wait_for_timeout(200)
-                settle(page)
-                url, main = urlsplit(page.url), page.get_by_test_id("stMain")
-                values = page.get_by_role("slider").evaluate_all("all => all.map(each => each.ariaValueText)")
-                views.append((url.path, parse_qs(url.query), main.locator("h3").first.inner_text(), values))
-            return views[-1]
+    def view():
+        """Once it holds still."""
+        views = []
+        while len(views) < 2 or views[-1] != views[-2]:
+            page.wait_for_timeout(200)
+            settle(page)
+            url, main = urlsplit(page.url), page.get_by_test_id("stMain")
+            values = page.get_by_role("slider").evaluate_all("all => all.map(each => each.ariaValueText)")
+            views.append((url.path, parse_qs(url.query), main.locator("h3").first.inner_text(), values))
+        return views[-1]
 
-        def choose_dataset(name):
-            page.get_by_role("combobox", name="Dataset").click()
-            page.get_by_role("option", name=name).click()
-            expect(page.get_by_test_id("stMain")).to_contain_text(name, timeout=60_000)
-            return view()
+    def choose_dataset(name):
+        page.get_by_role("combobox", name="Dataset").click()
+        page.get_by_role("option", name=name).click()
+        expect(page.get_by_test_id("stMain")).to_contain_text(name, timeout=60_000)
+        return view()
 
-        ranges = "&".join(f"range_features_{most}={end}" for most in (9, 30) for end in (2, 3))
-        page.goto(f"{server[0]}/?reducers=PCA&classifiers=LDA&folds=2&features=20&{ranges}")
-        assert view()[2].startswith("PCA (20) + LDA")
-        first_step = page.evaluate("history.length")
-        choose_dataset(DATASETS[1])
-        left = [choose_dataset(DATASETS[0])]
-        assert left[0][2].startswith("PCA (5) + LDA")
-        assert "features" not in left[0][1]
+    ranges = "&".join(f"range_features_{most}={end}" for most in (9, 30) for end in (2, 3))
+    page.goto(f"{server[0]}/?reducers=PCA&classifiers=LDA&folds=2&features=20&{ranges}")
+    assert view()[2].startswith("PCA (20) + LDA")
+    first_step = page.evaluate("history.length")
+    choose_dataset(DATASETS[1])
+    left = [choose_dataset(DATASETS[0])]
+    assert left[0][2].startswith("PCA (5) + LDA")
+    assert "features" not in left[0][1]
 
-        for name in chance.sample(["Inspect", "Sweep", "Data"], 3):
-            page.get_by_role("link", name=name).first.click()
-            page.wait_for_url(f"**/{name.lower()}*")
-            view()
-            if (
-                sliders := page.get_by_role("slider", name="Folds")
-                .or_(page.get_by_role("slider", name="Features"))
-                .all()
-            ):
-                chance.choice(sliders).press("ArrowRight")
-            left.append(view())
-            assert left[-1][1]["classifiers"] == ["LDA"]
-        assert page.evaluate("history.length") == first_step + 3
+    for name in chance.sample(["Inspect", "Sweep", "Data"], 3):
+        page.get_by_role("link", name=name).first.click()
+        page.wait_for_url(f"**/{name.lower()}*")
+        view()
+        if (
+            sliders := page.get_by_role("slider", name="Folds")
+            .or_(page.get_by_role("slider", name="Features"))
+            .all()
+        ):
+            chance.choice(sliders).press("ArrowRight")
+        left.append(view())
+        assert left[-1][1]["classifiers"] == ["LDA"]
+    assert page.evaluate("history.length") == first_step + 3
 
-        for number, before in enumerate(left[-2::-1]):
-            page.go_back()
-            expect(page.get_by_test_id("stMain").locator("h3").first).to_have_text(before[2], timeout=60_000)
+    for number, before in enumerate(left[-2::-1]):
+        page.go_back()
+        expect(page.get_by_test_id("stMain").locator("h3").first).to_have_text(before[2], timeout=60_000)
+        assert view() == before
+        if number:
+            page.reload()
             assert view() == before
-            if number:
-                page.reload()
-                assert view() == before

@@ -8,16 +8,14 @@ from tests.pages.browser import settle
 from tests.report.cohorts import two_hospitals, written
 
 
-def test_each_press_downloads_the_chart_with_its_numbers_as_text(server, browser):
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.goto(f"{server[0]}/?reducers=No+reducer&classifiers=LDA")
-        settle(page)
-        page.locator(".js-plotly-plot").get_by_text("95.4%").wait_for()
-        for _ in range(2):
-            with page.expect_download() as download:
-                page.get_by_role("button", name="SVG").first.click()
-            assert "95.4%" in "".join(ElementTree.parse(download.value.path()).getroot().itertext())
+def test_each_press_downloads_the_chart_with_its_numbers_as_text(server, page):
+    page.goto(f"{server[0]}/?reducers=No+reducer&classifiers=LDA")
+    settle(page)
+    page.locator(".js-plotly-plot").get_by_text("95.4%").wait_for()
+    for _ in range(2):
+        with page.expect_download() as download:
+            page.get_by_role("button", name="SVG").first.click()
+        assert "95.4%" in "".join(ElementTree.parse(download.value.path()).getroot().itertext())
 
 
 def test_the_report_opens_offline_draws_its_figures_and_runs_no_users_text(browser, tmp_path):

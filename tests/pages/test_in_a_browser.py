@@ -9,10 +9,10 @@ from tests.pages.browser import is_gone, serving, settle, wait_until
 
 
 def test_a_slider_changes_the_numbers_and_the_csv_equals_the_command_lines(
-    browser, server, tmp_path, empty_cache
+    page, server, tmp_path, empty_cache
 ):
     address, _ = server
-    page, requested = browser.new_page(viewport={"width": 1280, "height": 1000}), []
+    requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto(f"{address}/?reducers=PCA&classifiers=Logistic+regression&classifiers=LDA&view=Export")
     answer = page.get_by_test_id("stMain")
@@ -29,15 +29,13 @@ def test_a_slider_changes_the_numbers_and_the_csv_equals_the_command_lines(
     assert main([*line.split(), str(tmp_path / "table.csv")]) == 0
     assert Path(download.value.path()).read_bytes() == (tmp_path / "table.csv").read_bytes()
     assert all(url.startswith((address, f"blob:{address}", "data:")) for url in requested)
-    page.close()
 
 
-def test_the_server_is_local_and_light_and_no_worker_outlives_it(browser, tmp_path):
+def test_the_server_is_local_and_light_and_no_worker_outlives_it(page, tmp_path):
     with serving(tmp_path) as (server, address):
-        page = browser.new_page()
         page.goto(f"{address}/?reducers=No+reducer&classifiers=XGBoost")
         expect(page.get_by_test_id("stMain")).to_contain_text("XGBoost finds", timeout=60_000)
-        page.close()
+        page.goto("about:blank")
         process = psutil.Process(server.pid)
         assert {each.laddr.ip for each in process.net_connections() if each.status == "LISTEN"} == {
             "127.0.0.1"
@@ -52,8 +50,7 @@ def test_the_server_is_local_and_light_and_no_worker_outlives_it(browser, tmp_pa
         wait_until(lambda: all(map(is_gone, workers)))
 
 
-def test_a_links_choices_outlive_other_pages_and_reloads(browser, server):
-    page = browser.new_page(viewport={"width": 1280, "height": 1000})
+def test_a_links_choices_outlive_other_pages_and_reloads(page, server):
     answer = page.get_by_test_id("stMain").first
 
     def go(name):
@@ -79,4 +76,3 @@ def test_a_links_choices_outlive_other_pages_and_reloads(browser, server):
     go("Compare")
     expect(answer).to_contain_text("the other method", timeout=60_000)
     has_the_choices()
-    page.close()

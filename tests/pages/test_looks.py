@@ -30,10 +30,9 @@ VIEWS = (
 
 
 @pytest.mark.parametrize("view", VIEWS)
-def test_no_text_is_cut_or_overprinted(browser, server, view):
-    with browser.new_context(viewport={"width": 1024, "height": 768}) as context:
-        page = context.new_page()
-        page.goto(f"{server[0]}/{view}")
-        settle(page)
-        page.locator(".js-plotly-plot .xtick").first.wait_for()
-        assert page.evaluate(TEXT_FAULTS) == []
+def test_no_text_is_cut_or_overprinted(page, server, view):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.goto(f"{server[0]}/{view}")
+    settle(page)
+    page.locator(".js-plotly-plot .xtick").first.wait_for()
+    assert page.evaluate(TEXT_FAULTS) == []

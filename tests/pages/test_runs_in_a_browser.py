@@ -3,7 +3,8 @@ import re
 import psutil
 from playwright.sync_api import expect
 
-from tests.pages.browser import serving, settle, wait_until
+from benchmarks.visitor import Visitor
+from tests.pages.browser import serving, wait_until
 
 LONG = "/?reducers=No+reducer&classifiers=LDA&classifiers=Random+forest&random-forest.trees=2000&repeats=40"
 PATIENT = {"timeout": 90_000}
@@ -17,25 +18,21 @@ def long_workers(server):
 
 
 def test_a_run_is_left_found_resumed_after_a_restart_and_stays_cancelled(browser, tmp_path):
-    ann, stranger = (browser.new_context(viewport={"width": 1400, "height": 900}) for _ in range(2))
+    ann = browser.new_context(viewport={"width": 1400, "height": 900})
     page = ann.new_page()
     bar = page.get_by_test_id("stBottom")
     with serving(tmp_path) as (server, address):
         page.goto(address + LONG)
         page.get_by_role("button", name="Run (about").click(**PATIENT)
         expect(page.get_by_role("button", name="Cancel")).to_have_count(1, **PATIENT)
-        page.get_by_role("link", name="Lessons").first.click()
+        page.get_by_role("link", name="Data").first.click()
         expect(bar).to_contain_text(re.compile(r"LDA, Random forest\s*\d+ of 400 fits"), **PATIENT)
-        other = stranger.new_page()
-        other.goto(f"{address}/lessons")
-        settle(other)
-        expect(other.get_by_test_id("stBottom")).to_have_count(0)
-        stranger.close()
-        page.close()
+        with Visitor(address, page="data") as stranger:
+            stranger.rerun()
+        assert stranger.find("heading")
+        assert (stranger.find("progress"), stranger.find("button", "Cancel")) == ([], [])
     with serving(tmp_path) as (server, address):
-        lessons = ann.new_page()
-        bar = lessons.get_by_test_id("stBottom")
-        lessons.goto(f"{address}/lessons")
+        page.goto(f"{address}/data?show=Your+uploads")
         expect(bar).to_contain_text("restart cut it short", **PATIENT)
         assert not long_workers(server)
         with ann.expect_page() as opened:

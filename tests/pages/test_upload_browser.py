@@ -67,12 +67,11 @@ def test_from_upload_to_report_and_deletion(browser, tmp_path):
         assert "&lt;b&gt;ill" in report
         assert not [each for each in ("<b>ill", "<i>cases", *tokens) if each in report]
         assert not [each for each in (*tokens, cookie["value"]) if each in bookmark]
-        page.close()
 
     with serving(tmp_path) as (_, address):
         stranger.goto(address + bookmark)
         says(stranger, "a copied address gives nobody the data")
-        page, other_tab = mine.new_page(), mine.new_page()
+        other_tab = mine.new_page()
         other_tab.goto(address + bookmark)
         says(other_tab, ON_SECOND)
         page.goto(f"{address}/data?show=Your+uploads")
