@@ -34,7 +34,7 @@ def test_the_report_opens_offline_draws_its_figures_and_runs_no_users_text(brows
         page.on("request", lambda request: fetched.append(request.url))
         page.on("console", lambda message: errors.append(message.text))
         page.goto((tmp_path / "report.html").as_uri())
-        page.wait_for_function("() => document.querySelectorAll('a[download][href]').length == 3")
+        page.wait_for_function("() => document.querySelectorAll('a[download][href]').length == 6")
         assert (fetched, errors, page.locator("img").count()) == ([page.url], [], 0)
         assert f"Baseline: always {markup}" in page.inner_text("body")
         with page.expect_download() as download:
