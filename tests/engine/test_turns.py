@@ -186,6 +186,8 @@ def test_a_restart_tells_cut_short_from_finished_and_cancelled(stage, tmp_path):
             ("./long", "cut short"),
         ]
         assert (runs.find("ann", plan(2)).state, runs.of("bob")) == ("cancelled", [])
+        runs.resume(runs.of("ann")[1])
+        assert runs.find("ann", plan(3)).is_resuming
         restarted.forget(made_up().digest)
         assert not list(runs.folder.iterdir())
 

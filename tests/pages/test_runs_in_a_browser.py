@@ -4,7 +4,7 @@ import psutil
 from playwright.sync_api import expect
 
 from benchmarks.visitor import Visitor
-from tests.pages.browser import serving, wait_until
+from tests.pages.browser import serving, settle, wait_until
 
 LONG = "/?reducers=No+reducer&classifiers=LDA&classifiers=Random+forest&random-forest.trees=2000&repeats=40"
 PATIENT = {"timeout": 90_000}
@@ -34,6 +34,7 @@ def test_a_run_is_left_found_resumed_after_a_restart_and_stays_cancelled(browser
     with serving(tmp_path) as (server, address):
         page.goto(f"{address}/data?show=Your+uploads")
         expect(bar).to_contain_text("restart cut it short", **PATIENT)
+        settle(page)  # Streamlit drops a press that comes while a page is on its way to stopping early
         assert not long_workers(server)
         with ann.expect_page() as opened:
             bar.get_by_role("link", name="Go on").click()
