@@ -100,14 +100,19 @@ def sweeps(data):
         report(what, median(ours), median(theirs), "GridSearchCV", target)
 
 
-def tuning(data, seed=MOST_ROUNDS + 1):
-    ours, theirs = [], []
-    for number, name in enumerate(TUNED):  # each on splits of its own, so that none finds its PCA stored
-        request = {"reducers": "pca", "features": COUNTS, "classifiers": name, "seed": seed + number}
-        (outcome,) = timed(ours, api.run, data, tune=True, metric="auc", **request).outcomes
-        for fit, scores in zip(outcome.fits, timed(theirs, nested, data, seed + number, name), strict=True):
+def tuning(data):
+    """Ours all go first, since a worker that has waited for a minute leaves, and must start anew."""
+    ours, theirs, outcomes = [], [], []
+    seeds = {
+        name: seed for seed, name in enumerate(TUNED, MOST_ROUNDS + 1)
+    }  # so none finds a PCA stored
+    for name, seed in seeds.items():
+        request = {"reducers": "pca", "features": COUNTS, "classifiers": name, "seed": seed}
+        outcomes += timed(ours, api.run, data, tune=True, metric="auc", **request).outcomes
+    for (name, seed), outcome, seconds in zip(seeds.items(), outcomes, ours, strict=True):
+        for fit, scores in zip(outcome.fits, timed(theirs, nested, data, seed, name), strict=True):
             np.testing.assert_allclose(fit.scores, scores, rtol=0, atol=1e-6)
-        report(f"Nested tuning of {name}", ours[-1], theirs[-1], "GridSearchCV", 3)
+        report(f"Nested tuning of {name}", seconds, theirs[-1], "GridSearchCV", 3)
     report("Nested tuning of all five", sum(ours), sum(theirs), "GridSearchCV", 3)
 
 
