@@ -103,9 +103,7 @@ def sweeps(data):
 def tuning(data):
     """Ours all go first, since a worker that has waited for a minute leaves, and must start anew."""
     ours, theirs, outcomes = [], [], []
-    seeds = {
-        name: seed for seed, name in enumerate(TUNED, MOST_ROUNDS + 1)
-    }  # so none finds a PCA stored
+    seeds = {name: seed for seed, name in enumerate(TUNED, MOST_ROUNDS + 1)}  # so none finds a PCA stored
     for name, seed in seeds.items():
         request = {"reducers": "pca", "features": COUNTS, "classifiers": name, "seed": seed}
         outcomes += timed(ours, api.run, data, tune=True, metric="auc", **request).outcomes

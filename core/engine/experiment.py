@@ -18,7 +18,7 @@ from .fusing import Columns
 from .given_splits import given_splits
 from .members import checked_members, needs_inner
 from .settings import DEFAULT_FOLDS, MAX_SPLITS, Settings
-from .splits import INNER_FOLDS, Protocol, Split
+from .splits import INNER_FOLDS, Protocol, Split, known_truth
 from .stored_splits import all_cases, inner_splits_of, splits_of, usable_cases
 
 COUNT = "features"  # the feature count's name among the parameters
@@ -52,11 +52,9 @@ class Experiment:
         self.protocols = (
             (Protocol("external"),) if to_deploy else _given(dataset, settings) or _protocols(settings)
         )
-        trained_on = dataset.truth[dataset.files[0].cases]  # a second file has no say in what is chosen
         self.settings = settings.but(
             reducers=self.reducers,
             classifiers=self.classifiers,
-            metric=ranking_metric(settings.metric, trained_on) if settings.tune else settings.metric,
             folds=[each.drawn_folds for each in self.protocols if each.drawn_folds],
             train_fraction=[each.train_fraction for each in self.protocols],
             params={name: self._checked_param(name, values) for name, values in settings.params.items()},
@@ -72,6 +70,9 @@ class Experiment:
             for each in self.protocols
         }
         check_whole(dataset, ((split.train, split.test) for split in chain(*self.splits.values())))
+        if settings.tune:
+            known = known_truth(dataset, self.splits)
+            self.settings = self.settings.but(metric=ranking_metric(settings.metric, known))
         self.inner_splits = self._inner_splits()
         self._training_cases = {
             each: min(len(split.train) for split in chain(self.splits[each], *self.inner_splits[each]))

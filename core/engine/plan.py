@@ -48,6 +48,9 @@ class Plan:
         self.units = {unit.key: unit for row in possible for unit in row.units}
         # Second-round work: each names one more unit, once some of those above are stored.
         self.later = [search for row in possible for search in row.later]
+        # Equal for requests that need the same units.
+        keys = sorted([*self.units, *(search.key for search in self.later)])
+        self.key = hashlib.sha256("".join(keys).encode()).hexdigest()
 
     @property
     def n_fits(self) -> int:
@@ -81,12 +84,6 @@ class Plan:
         part._is_whole = False
         part._hold(rows)
         return part
-
-    @property
-    def key(self) -> str:
-        """Equal for requests that need the same units."""
-        later = [search.key for search in self.later]
-        return hashlib.sha256("".join(sorted([*self.units, *later])).encode()).hexdigest()
 
     def _row(self, space: Space) -> Row | str:
         experiment, settings, protocol = self.experiment, self.experiment.settings, space.row.protocol

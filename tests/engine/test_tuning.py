@@ -12,7 +12,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from mammobench.core.analysis.compare.exports import split_table
-from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard
+from mammobench.core.analysis.compare.leaderboard import (
+    BASELINE,
+    finished_rows,
+    leaderboard,
+    ranked_by,
+    usual_metric,
+)
 from mammobench.core.analysis.compare.tuning import tuning_table
 from mammobench.core.cli.main import main
 from mammobench.core.data.rois.phantoms import phantoms
@@ -152,6 +158,24 @@ def test_the_test_cases_play_no_part_in_any_choice(run_here):
     assert one.scores.tolist() != other.scores.tolist()
 
 
+def test_a_given_test_parts_outcomes_do_not_pick_the_metric_that_tunes(run_here):
+    part = np.where(np.arange(200) < 60, "train", "test")
+    balanced = made_up(200, signal=0.5, attributes={"part": part})
+    rare = replace(balanced, truth=balanced.truth * (np.arange(200) < 70))
+    first, second = (run_here(each, tune=True, split_by="part", **KNN) for each in (balanced, rare))
+    assert (ranked_by(first), ranked_by(second), usual_metric(second)) == ("accuracy",) * 3
+    assert all_scores(first) == all_scores(second)
+
+
+def test_a_tuned_row_does_not_widen_the_intervals_of_the_others(table_here):
+    request = {"reducers": "none", "folds": 2}
+    alone = table_here(made_up(), classifiers="lda", params={"lda.shrinkage": 0.5}, **request)
+    params = KNN["params"] | {"lda.shrinkage": 0.5}
+    beside = table_here(made_up(), classifiers=["lda", "knn"], params=params, tune=True, **request)
+    for end in ("auc_low", "accuracy_high"):
+        assert beside.loc[[0, BASELINE], end].tolist() == alone.loc[[0, BASELINE], end].tolist()
+
+
 def test_a_small_class_gets_fewer_inner_folds_or_a_reason():
     def inner_folds(diseased):
         dataset = table(made_up().features, np.arange(80) < diseased)
@@ -215,6 +239,12 @@ def test_a_failed_inner_fit_ends_its_row_with_the_reason(manager):
     (outcome,) = manager.results(job).outcomes
     assert (outcome.status, job.units_left) == ("failed", 0)
     assert "That was in tuning, at naive-bayes.smoothing=" in outcome.note
+
+
+def test_an_inner_fit_is_news_only_when_it_ends_a_search(manager):
+    job = manager.submit(plan_of(made_up(seed=13), tune=True, folds=2, **KNN))
+    manager.results(job)
+    assert job.news in (4, 5, 6)  # two searches, two untuned fits, and the winners that are not those
 
 
 def test_a_cancelled_run_resumes_where_it_stopped(manager):

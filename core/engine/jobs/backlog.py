@@ -69,6 +69,7 @@ class Backlog:
             own = [unit.key for unit in task.units if unit.key in job.wanted]
             job.problems |= problems
             job.units_left -= len(own)
+            job.news += bool(problems or (own and not (task.stage.split.inner and job.plan.later)))
             job.fitted_classifiers += sum(key not in problems for key in own)
             job.fitted_reducers += not (task.units or problems)
             job.remove(work)
@@ -99,6 +100,7 @@ class Backlog:
                 if not job.blocked[search]:
                     del job.blocked[search]
                     job.units_left -= 1
+                    job.news += 1
                     # After a failed fit there is none. A store that cannot be read says so with the results.
                     with suppress(InputError):
                         if winner := search.winner(self.store):

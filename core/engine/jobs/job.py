@@ -65,6 +65,7 @@ class Job:
         self.blocking: dict[str, list[Search]] = {}
         self.winners: set[str] = set()
         self.units_left = 0  # of the plan's `n_fits`
+        self.news = 0  # rises when a row may have ended, which most of tuning's inner fits cannot cause
         self.seconds_left = 0.0  # estimated, on one core
         self.last_seen = self.last_served = time.monotonic()
         self.waiting: dict[Lane, dict[Work, None]] = {lane: {} for lane in get_args(Lane)}  # in order
