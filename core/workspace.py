@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Self
 
+from .analysis.inspect.equation import equation_plan
 from .data import owners, predictions, registry, second_upload, uploads
 from .data.dataset import Dataset
 from .data.reading import Reading
@@ -143,6 +144,8 @@ class Workspace:
     @remembered
     def closer_look(plan: Plan, combination: Combination, look: Look, splits: int | None) -> Plan:
         return plan.closer_look([combination], look, splits)
+
+    equation_plan = staticmethod(remembered(equation_plan))
 
     def finished(self, plan: Plan) -> Results | None:
         """The plan's whole results, if a visitor has seen them."""

@@ -10,6 +10,7 @@ from mammobench.core.analysis.compare.leaderboard import BASELINE
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.inspect import thresholds
+from mammobench.core.analysis.inspect.equation import has_equation
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.plots.thresholds import threshold_panel
 from mammobench.pages.views.compare.tuning import show_choices
@@ -19,6 +20,7 @@ from mammobench.pages.views.inspect.choice import choose_subject, choose_thresho
 from mammobench.pages.views.inspect.learned import show_learned
 from mammobench.pages.views.inspect.looked import show_looked
 from mammobench.pages.views.inspect.tabs import show_script
+from mammobench.pages.views.inspect.why import show_importance, show_odds_ratios
 from mammobench.pages.widgets import address, keys, show
 from mammobench.pages.widgets.board import board
 from mammobench.pages.widgets.live import Request, results_of
@@ -70,6 +72,11 @@ def show_subject(request: Request, subject: Subject) -> None:
         views["Choices"] = lambda: show_choices(subject.outcome)
     if subject.cohort.kind == "images" and not subject.outcome.elsewhere:
         views["Where it looked"] = lambda: show_looked(request, subject)
+    if subject.cohort.kind == "table" and not subject.outcome.elsewhere:
+        views["Importance"] = lambda: show_importance(request, subject)
+        if has_equation(subject.outcome):
+            views["Odds ratios"] = lambda: show_odds_ratios(request, subject)
+        views["Script"] = views.pop("Script")  # last, since a narrow screen hides the last tabs
     show.tabs(views, keys.INSPECT_TAB)
 
 

@@ -69,6 +69,11 @@ def closer_look(
     return _results(workspace().closer_look(plan_of(request), combination, look, splits), slot).outcomes[0]
 
 
+def final_fit(request: Request, combination: Combination) -> Results:
+    """Of the combination fitted on all the cases, with its equation."""
+    return _results(workspace().equation_plan(plan_of(request), combination), keys.WATCH_REFIT)
+
+
 def _results(plan: Plan, slot: str) -> Results:
     mark_on_show(slot, None)
     with st.container():  # always there, so that what follows keeps its place and is not drawn anew

@@ -140,7 +140,7 @@ def _about_correlation(table: pd.DataFrame) -> str:
         pair = known.loc[known["correlation"].idxmax()]
         return (
             f"Correlated columns share or hide their importance. The closest pair here is "
-            f"“{pair['feature']}” and “{pair['correlated_with']}”, at {pair['correlation']:.2f}."
+            f"“{pair['feature']}” and “{pair['correlated_with']}” (correlation {pair['correlation']:.2f})."
         )
     pair = strong.iloc[0]
     return (

@@ -23,7 +23,7 @@ from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.live import Request, results_of
 from mammobench.pages.widgets.source import Entry, all_sources
-from mammobench.pages.widgets.visitor import visitor
+from mammobench.pages.widgets.visitor import runner
 
 from .tabs import config_button
 
@@ -100,7 +100,7 @@ def _show_charts(found: Across) -> None:
 
 
 def _show_exports(found: Across, several: Sequence[Results]) -> None:
-    finish = partial(workspace().finish, visitor=visitor())
+    finish = partial(workspace().finish, visitor=runner())
     with st.container(horizontal=True):
         st.download_button(
             "Report",

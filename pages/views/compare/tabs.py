@@ -24,7 +24,7 @@ from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.board import method_choices
 from mammobench.pages.widgets.show import say
-from mammobench.pages.widgets.visitor import visitor
+from mammobench.pages.widgets.visitor import runner
 
 from .subgroups import last_grouping, last_method
 
@@ -110,7 +110,7 @@ def show_head_to_head(results: Results, table: pd.DataFrame, metric: str) -> Non
 def show_exports(results: Results, table: pd.DataFrame, metric: str) -> None:
     if (table["status"] == "pending").any():
         st.caption("Some combinations have not finished, so these files are not yet whole.")
-    finish = partial(workspace().finish, visitor=visitor())
+    finish = partial(workspace().finish, visitor=runner())
     by, split_up = last_grouping(results), last_method(results)
     st.caption(
         "For a paper" + (show.plain(f", with the subgroups of “{by.column}” in the report") if by else "")
