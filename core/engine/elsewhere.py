@@ -1,6 +1,7 @@
 """Rows whose scores no catalogue method gave. Once made, they are outcomes like any other."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from mammobench.core.methods.spec import Choice
 from .combinations import Combination
 from .results import Elsewhere, Fit, Outcome
 from .splits import Protocol
+
+MOST_GRADES = 10
 
 
 def row_of(source: Elsewhere, protocol: Protocol) -> Combination:
@@ -34,3 +37,17 @@ def fit_of(
 
 def outcome_of(source: Elsewhere, protocol: Protocol, fits: Sequence[Fit], note: str = "") -> Outcome:
     return Outcome(row_of(source, protocol), "ok", note, tuple(fits))
+
+
+def without_measurements(outcome: Outcome) -> Outcome:
+    """A reference that is a measurement, and no grade, as its ranks. They give the same metrics and curves."""
+    if outcome.competes or not outcome.fits:
+        return outcome
+    values = np.unique(np.concatenate([fit.scores[~np.isnan(fit.scores)] for fit in outcome.fits]))
+    if len(values) <= MOST_GRADES:
+        return outcome
+    ranks = (
+        np.where(np.isnan(fit.scores), np.nan, values.searchsorted(fit.scores) + 1) for fit in outcome.fits
+    )
+    fits = tuple(replace(fit, scores=each) for fit, each in zip(outcome.fits, ranks, strict=True))
+    return replace(outcome, fits=fits)

@@ -1,5 +1,7 @@
 """What the methods section says of scores and splits that came with the data."""
 
+import numpy as np
+
 from mammobench.core.analysis.compare.headline import case_noun, judged_noun
 from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.engine.results import Results
@@ -45,6 +47,8 @@ def splits(results: Results) -> list[str]:
             "all the others.",
             "The intervals describe new patients of these groups, and not a new group.",
         ]
+    if lopsided := sum(np.ptp(results.cohort.truth[split.test]) == 0 for split in each):
+        sentences.append(f"There was no AUC in {plural(lopsided, 'test set')} of one class.")
     if by.unplaced:
         sentences.append(f"We excluded {plural(by.unplaced, noun)} with no value of “{by.column}”.")
     seen = f"{plural(by.seen, f'test {noun}')} whose patients were in the training part too"

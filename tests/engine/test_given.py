@@ -25,6 +25,7 @@ from mammobench.core.engine.command import command_for
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan
 from mammobench.core.report.methods import paragraphs
+from tests.data.test_uploads import png
 
 pytestmark = pytest.mark.filterwarnings("ignore::mammobench.DataWarning")
 ONE = {"reducers": "none", "classifiers": "logistic"}
@@ -99,6 +100,33 @@ def test_a_reference_is_judged_on_the_cases_that_have_it_and_is_no_predictor(cli
     by_site = mammobench.subgroups(results, "site").query("subgroup == 'north'")
     assert by_site["cases"].tolist() == [80, 70]
     assert "“BI-RADS” as recorded, positive when it was 4 or more" in methods_text(results)
+
+
+def test_a_lead_that_misses_more_cancers_says_so(clinic, run):
+    assert said(run(clinic, reference="BI-RADS:2")).answer.endswith(
+        "and AUC, but is behind it on sensitivity."
+    )
+
+
+def test_a_saved_comparison_holds_only_the_ranks_of_a_measurement(clinic, run):
+    clinic.loc[:3, "size"] = np.nan
+    results = run(clinic, reference="size:1")
+    opened = saved.read(io.BytesIO(saved.to_bytes(results)))
+    assert {*mammobench.score_table(opened).query("classifier == 'reference'")["score"]} == {*range(1, 237)}
+    pd.testing.assert_series_equal(row_of(opened, "reference")[1:], row_of(results, "reference")[1:])
+
+
+def test_folders_named_train_and_test_give_the_split(tmp_path):
+    for number in range(24):
+        part, label = "train" if number < 16 else "test", ("benign", "malignant")[number % 2]
+        (folder := tmp_path / "rois" / part / label).mkdir(parents=True, exist_ok=True)
+        (folder / f"{'abcdefghijklmnopqrstuvwx'[number] * 3}.png").write_bytes(png(10 + 7 * number))
+    asked = {"reducers": "pca", "classifiers": "knn", "split_by": "split"}
+    scores = mammobench.score_table(mammobench.run(tmp_path / "rois", **asked))
+    assert scores["case"].str.startswith("test/").tolist() == [True] * 8
+    table = mammobench.compare(tmp_path / "rois", predictions=scores[["case", "score"]], **asked)
+    assert table["protocol"][0] == "train and test by split"
+    assert table["brier"][0] == table["brier"][1]
 
 
 def test_with_no_cut_a_reference_only_ranks(clinic, run):

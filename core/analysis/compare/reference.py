@@ -48,6 +48,9 @@ def against_reference(
     own = "balanced_accuracy" if METRICS[metric].one_sided else metric
     other = "auc" if len(np.unique(held_out.scores[-1])) > 2 else "balanced_accuracy"
     found = {name: against_last(held_out, name) for name in dict.fromkeys([own, other])}
+    # A lead that is bought by missing more of the disease must not be announced alone.
+    if _is_ahead(found[own], own) and (missed := against_last(held_out, "sensitivity")).high < 0:
+        found["sensitivity"] = missed
     labels, cases = [rows["method"].iloc[0], reference["method"].iloc[0]], len(np.unique(held_out.case))
     return Against(
         method=labels[0],
@@ -58,6 +61,10 @@ def against_reference(
         contests={name: each for name, each in found.items() if not np.isnan(each.difference)},
         values=pd.DataFrame(metrics.measured(pair, {*metrics.HEADLINE_METRICS, *found}), labels),
     )
+
+
+def _is_ahead(contest: Contest, metric: str) -> bool:
+    return contest.p_value < 0.05 and METRICS[metric].sign * contest.difference > 0
 
 
 def reference_headline(found: Against, results: Results) -> Headline:
@@ -72,14 +79,15 @@ def reference_headline(found: Against, results: Results) -> Headline:
         )
     standings: dict[str, list[str]] = {}
     for metric, contest in found.contests.items():
-        is_ahead = METRICS[metric].sign * contest.difference > 0
-        verb = ("beats" if is_ahead else "is behind") if contest.p_value < 0.05 else "cannot be told from"
+        verb = "is behind" if contest.p_value < 0.05 else "cannot be told from"
+        verb = "beats" if _is_ahead(contest, metric) else verb
         standings.setdefault(verb, []).append(METRICS[metric].in_sentence)
-    clauses = (
+    first, *others = (
         f"{verb} {'it' if number else name} on {listed(names, 'or' if verb.startswith('cannot') else 'and')}"
         for number, (verb, names) in enumerate(standings.items())
     )
-    return Headline(f"It {', but '.join(clauses)}.", " ".join(_details(found, results)))
+    answer = f"It {first}{', but ' * bool(others)}{listed(others)}."
+    return Headline(answer, " ".join(_details(found, results)))
 
 
 def _details(found: Against, results: Results) -> list[str]:
@@ -101,7 +109,8 @@ def _details(found: Against, results: Results) -> list[str]:
     )
     sentences = [f"On {where}, its {gaps}."]
     if pd.notna(reference["sensitivity"]):
-        sentences.append(f"Its {both('sensitivity')}, and its {both('specificity')}.")
+        rates = (both(name) for name in ("sensitivity", "specificity") if name not in found.contests)
+        sentences.append(f"Its {', and its '.join(rates)}.")
     else:
         sentences.append("The reference has no cut, so only its ranking is judged.")
     return sentences + [f"The paired test allows for picking the best of {found.rivals}."] * (

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from statistics import median_low
+from statistics import median_high, median_low
 
 import numpy as np
 
@@ -63,9 +63,14 @@ class Subject:
             return 0.5 if self.gives_probabilities else 0.0
         # The slider's stop that comes nearest to its calls or, with no cut, that halves the cases.
         calls = self.held_out.predicted[0] if self.outcome.decides else self.scores >= np.median(self.scores)
-        stops = np.linspace(self.thresholds[0], self.thresholds[-1], MARGIN_STEPS + 1).round(9)
+        stops = np.arange(self.thresholds[0], self.thresholds[-1], self.step).round(9)
         misses = np.abs(np.sort(self.scores).searchsorted(stops, "right") - (~calls).sum())
-        return float(median_low(stops[misses == misses.min()]))
+        return float(median_high(stops[misses == misses.min()]))
+
+    @property
+    def _unit(self) -> float:
+        """The power of ten by which its scores spread."""
+        return float(10 ** np.floor(np.log10(np.ptp(self.scores) or 1)))
 
     @cached_property
     def thresholds(self) -> np.ndarray:
@@ -73,7 +78,7 @@ class Subject:
         if self.gives_probabilities:
             return np.arange(STEPS + 1) / STEPS
         if self.has_own_scale:
-            unit = 10 ** np.floor(np.log10(np.ptp(self.scores) or 1))
+            unit = self._unit
             low, high = np.ceil(self.scores.min() / unit) - 1, np.floor(self.scores.max() / unit) + 1
             return np.linspace(low * unit, high * unit, STEPS + 1).round(9)
         most = max(np.quantile(np.abs(self.scores), 0.95), 1)
@@ -86,7 +91,7 @@ class Subject:
     def step(self) -> float:
         """Of the slider. Margins can span tens, yet most decisions change within one of zero."""
         if self.has_own_scale:
-            return float(np.ptp(self.thresholds)) / MARGIN_STEPS
+            return self._unit / STEPS
         return 1 / STEPS if self.gives_probabilities else float(self.thresholds[-1]) / MARGIN_STEPS
 
     def at(self, threshold: float | None) -> HeldOut:
