@@ -125,8 +125,15 @@ def _methods(table: Table) -> np.ndarray | str:
     cells.loc[cells["reducer"] == "none", ["reducer", "n_features"]] = ""
     names = (cells["reducer"] + " " + cells["n_features"]).str.strip() + " + " + cells["classifier"]
     names = (names + " + " + cells["added"]).str.strip(" +")
-    varies = cells["params"].groupby(names).transform("nunique") > 1
-    return names.where(~varies, names + " (" + cells["params"] + ")").to_numpy()
+    for name, params in cells["params"].groupby(names.copy()):
+        values = {text: text.split("; ") for text in params.unique()}
+        shared = set.intersection(*map(set, values.values()))
+        own = {
+            text: "; ".join(word for word in words if word not in shared) for text, words in values.items()
+        }
+        if len(own) > 1:
+            names[params.index] = f"{name} (" + params.map(own) + ")"
+    return names.to_numpy()
 
 
 def _calls(dataset: Dataset, table: Table, column: Column) -> np.ndarray:

@@ -40,7 +40,7 @@ def outcome_of(source: Elsewhere, protocol: Protocol, fits: Sequence[Fit], note:
 
 
 def without_measurements(outcome: Outcome) -> Outcome:
-    """A reference that is a measurement, and no grade, as its ranks. They give the same metrics and curves."""
+    """A reference that is a measurement, and no grade, as its ranks. No metric or curve changes."""
     if outcome.competes or not outcome.fits:
         return outcome
     values = np.unique(np.concatenate([fit.scores[~np.isnan(fit.scores)] for fit in outcome.fits]))

@@ -46,10 +46,10 @@ def _reference(grades: Grades, protocol: Protocol, splits: tuple[Split, ...]) ->
         raise InputError(f"No test case has a value of {quoted(grades.column)}. Choose another `reference=`.")
     notes = []
     if missing:
-        among = f", counting {ungraded:,} whose BI-RADS is 0 (incomplete) or no category" * bool(ungraded)
+        among = f", counting {ungraded:,} whose BI-RADS was 0 (incomplete) or no category" * bool(ungraded)
         notes.append(
-            f"It is missing for {missing:,} of the {len(tested):,} test cases{among}, "
-            f"and is judged on the other {len(tested) - missing:,}."
+            f"It was missing for {missing:,} of the {len(tested):,} test cases{among}, "
+            f"and was judged on the other {len(tested) - missing:,}."
         )
     if proven:
         notes.append(f"BI-RADS 6 means a cancer already proven, and was given to {plural(proven, 'case')}.")
@@ -77,12 +77,25 @@ def _predicted(
         rows = rows[own]
     if "split" in rows and (rows["split"].min(), rows["split"].max()) == (1, len(splits)):
         rows = rows.assign(split=rows["split"] - 1)  # counted from 1, as R does
+    explanation = _explanation(name, rows, settings)
     entries = (*catalogue.CLASSIFIERS.values(), *catalogue.REDUCERS.values())
     taken = {*_RESERVED, *settings.methods, *(word for each in entries for word in (each.name, each.label))}
     for method, own in rows.groupby("method", sort=False):
         parts = _by_split(dataset, f"{name}{f' ({method})' * (len(own) < len(rows))}", own, splits)
         label = f"{method} (from file)" if method.casefold() in map(str.casefold, taken) else method
-        yield _scored(label, name, parts, settings, protocol)
+        yield _scored(label, explanation, parts, settings, protocol)
+
+
+def _explanation(file: str, rows: pd.DataFrame, settings: Settings) -> str:
+    """The same for all of a file's methods, so that the methods text says it once."""
+    methods = some((f"“{name}”" for name in rows["method"].unique()), 12)
+    above = settings.threshold if isinstance(settings.threshold, float) else 0.5
+    rule = f"Probabilities among them were called positive above {above:g}, and any margins above 0."
+    calls = "The file gave the calls." if "predicted" in rows else rule
+    return (
+        f"The scores of {methods} were made elsewhere and read from {file}. That no model had trained on the "
+        f"cases that it scored was not verified. {calls}"
+    )
 
 
 def _by_split(
@@ -116,7 +129,7 @@ def _by_split(
 
 
 def _scored(
-    label: str, file: str, parts: list[pd.DataFrame], settings: Settings, protocol: Protocol
+    label: str, explanation: str, parts: list[pd.DataFrame], settings: Settings, protocol: Protocol
 ) -> Outcome:
     scores = np.concatenate([part["score"] for part in parts])
     probabilities, has_calls = bool(scores.min() >= 0 and scores.max() <= 1), "predicted" in parts[0]
@@ -130,18 +143,9 @@ def _scored(
         threshold = asked if np.array_equal(calls, own > usual) else float(own[~calls].max(initial=-np.inf))
         fits.append(fit_of(own, calls, threshold))
     decides = has_calls or probabilities or are_margins
-    how = "with the calls given there" if has_calls else f"and called positive above {usual:g}"
     source = Elsewhere(
-        label,
-        label=label,
-        explanation=f"The scores of “{label}” were made elsewhere and read from {file}, "
-        f"{how if decides else 'and only ranked the cases'}. That its model never trained on the cases that "
-        "it scored was not verified.",
-        probabilities=probabilities,
-        decides=decides,
+        label, label=label, explanation=explanation, probabilities=probabilities, decides=decides
     )
-    notes = [
-        "Its scores are used as they are, with no calibration or chosen threshold."
-    ] * settings.adjusts_on_inner
+    notes = ["Its scores are used as they are: it has no inner folds."] * settings.adjusts_on_inner
     notes += ["Give the file a column predicted, of 0 and 1, for its calls."] * (not decides)
     return outcome_of(source, protocol, fits, " ".join(notes))

@@ -30,6 +30,7 @@ from mammobench.core.words import plural
 
 from .combinations import Combination
 from .command import command_for, portable
+from .elsewhere import without_measurements
 from .hardware import cores
 from .results import Elsewhere, Fit, Outcome, Results
 from .settings import Settings
@@ -91,7 +92,7 @@ def to_bytes(results: Results) -> bytes:
     for number, splits in enumerate(results.splits.values()):
         arrays |= _ragged(f"splits{number}", [{"train": split.train, "test": split.test} for split in splits])
     outcomes = []
-    for number, outcome in enumerate(results.outcomes):
+    for number, outcome in enumerate(map(without_measurements, results.outcomes)):
         records = [fit.to_record() for fit in outcome.fits]
         arrays |= _ragged(f"fits{number}", [fit_arrays for _, fit_arrays in records])
         untuned = [replace(fit, diagnostics={}).to_record() for fit in outcome.untuned]

@@ -9,22 +9,19 @@ from mammobench.core.words import plural
 
 
 def scores(results: Results) -> list[str]:
-    return list(dict.fromkeys(each.elsewhere.explanation for each in results.finished() if each.elsewhere))
+    rows = {each.elsewhere.explanation: each for each in results.finished() if each.elsewhere}
+    # A reference's note counts the cases that lack it.
+    return [f"{words} {each.note * (not each.competes)}".strip() for words, each in rows.items()]
 
 
 def reference_test(results: Results) -> list[str]:
     references = [each for each in results.finished() if not each.competes]
     if not references or len(references) == len(results.finished()):
         return []
-    notes = [each.note for each in references[:1] if each.note]
     return [
         f"The best method was compared with the reference on the {judged_noun(results.cohort)}s that had "
         "both, by a two-sided paired test whose critical value allows for the number of methods (the largest "
         f"standardised difference in {RESAMPLES:,} bootstrap resamples of patients).",
-        *(
-            note.replace("It is missing", "The reference was missing").replace("is judged", "was judged")
-            for note in notes
-        ),
     ]
 
 

@@ -82,7 +82,7 @@ def test_a_reference_is_judged_on_the_cases_that_have_it_and_is_no_predictor(cli
     )
     tests = [split.test[known[split.test]] for split in splits]
     assert row.auc == pytest.approx(np.mean([roc_auc_score(sick[t], clinic["BI-RADS"][t]) for t in tests]))
-    assert "missing for 10 of the 240 test cases, counting 4 whose BI-RADS is 0" in row.note
+    assert "missing for 10 of the 240 test cases, counting 4 whose BI-RADS was 0" in row.note
     assert pd.isna(row.brier)
     assert pd.isna(row.tied_with_best)
     assert row.threshold == 4
@@ -228,6 +228,14 @@ def test_a_methods_own_scores_give_its_row_again(clinic, tmp_path, monkeypatch, 
     assert mammobench.leaderboard(opened)["auc"].tolist() == pytest.approx(table["auc"].tolist())
     assert "--predictions own.csv" in opened.origin["command"]
     assert "were made elsewhere and read from own.csv" in methods_text(opened)
+
+
+def test_the_scores_of_several_rows_are_told_apart(clinic, run):
+    first = run(clinic, reducers=["none", "pca"], features=2, params={"logistic.C": [0.01, 1]})
+    table = mammobench.leaderboard(run(clinic, predictions=mammobench.score_table(first), classifiers="lda"))
+    given = table[~table["classifier"].isin(["lda", "majority"])]
+    assert "pca 2 + logistic (logistic.C=0.01)" in given["method"].tolist()
+    assert sorted(given["brier"]) == sorted(mammobench.leaderboard(first)["brier"][:4])
 
 
 def test_another_framework_can_use_the_exported_folds(clinic, run):
