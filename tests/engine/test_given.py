@@ -116,6 +116,14 @@ def test_a_saved_comparison_holds_only_the_ranks_of_a_measurement(clinic, run):
     pd.testing.assert_series_equal(row_of(opened, "reference")[1:], row_of(results, "reference")[1:])
 
 
+def test_a_saved_reference_gives_the_same_verdicts_by_patient(clinic, run):
+    results = run(
+        clinic.assign(patient=[f"p{n % 120}" for n in range(N)]), reference="size:1", unit="patient"
+    )
+    opened = saved.read(io.BytesIO(saved.to_bytes(results)))
+    pd.testing.assert_series_equal(row_of(opened, "reference")[1:], row_of(results, "reference")[1:])
+
+
 def test_folders_named_train_and_test_give_the_split(tmp_path):
     for number in range(24):
         part, label = "train" if number < 16 else "test", ("benign", "malignant")[number % 2]
