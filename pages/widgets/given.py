@@ -43,13 +43,13 @@ def _kept(key: str) -> Any:
 
 
 def _cut_key(column: str) -> str:
-    return f"cut_{zlib.crc32(column.encode()):x}"  # a cut goes with its column
+    return f"{keys.REFERENCE_CUT}{zlib.crc32(column.encode()):x}"  # a cut goes with its column
 
 
 def chosen_columns(dataset: Dataset) -> dict[str, str | None]:
     """Some fields of `Settings`."""
     references, splits = _columns(dataset)
-    reference, split_by = _kept("reference"), _kept("split_by")
+    reference, split_by = _kept(keys.REFERENCE), _kept(keys.SPLIT_BY)
     if reference in references:
         reference += f":{cut}" if (cut := (_kept(_cut_key(reference)) or "").strip()) else ""
     else:
@@ -68,7 +68,7 @@ def choose_columns(dataset: Dataset, takes_predictions: bool) -> dict[str, str |
             "Reference",
             references + [NO_REFERENCE] * bool(own),
             None,
-            key="reference",
+            key=keys.REFERENCE,
             placeholder=(f"{own}, from {own_cut} up" if own_cut else own) or "None",
             help=OPTIONS["reference"].help,
             **keys.KEPT,
@@ -84,14 +84,14 @@ def choose_columns(dataset: Dataset, takes_predictions: bool) -> dict[str, str |
                 option.label,
                 splits,
                 None,
-                key="split_by",
+                key=keys.SPLIT_BY,
                 placeholder="None",
                 help=option.help,
                 **keys.KEPT,
             )
         if takes_predictions and not is_read_only(dataset):
             help_ = "Scores that were made elsewhere join the leaderboard. Only you see the file."
-            uploader("Predictions", "predictions", limits.TABLE_BYTES, help=help_)
+            uploader("Predictions", keys.PREDICTIONS, limits.TABLE_BYTES, help=help_)
             st.caption(
                 "A table with **case** and **score**, and perhaps **method** and **split**. "
                 "**Folds**, under Export, lists the cases."
@@ -108,7 +108,7 @@ def with_predictions(dataset: Dataset) -> Dataset:
         return uploads.keep_second_table(table)
 
     place = dataset.salt[: len(uploads.salt_of(""))] or dataset.name  # the first file's, if there are two
-    upload = choose_attached(Slot(Kind.PREDICTIONS, "predictions", place), keep)
+    upload = choose_attached(Slot(Kind.PREDICTIONS, keys.PREDICTIONS, place), keep)
     try:
         return workspace().with_predictions(dataset, upload.token) if upload else dataset
     except InputError as error:

@@ -72,7 +72,7 @@ def choose_entry(disabled: bool = False) -> Entry:
 
 
 def _without_attached() -> None:
-    for key in (keys.SECOND_FILE, "predictions"):  # they went with the last dataset
+    for key in (keys.SECOND_FILE, keys.PREDICTIONS):  # they went with the last dataset
         address.choose(key, [])
 
 

@@ -61,7 +61,7 @@ def choose_threshold(subject: Subject) -> float | None:
         key, label = keys.THRESHOLD, f"Threshold: flag a case when its probability of {positive} is above"
         help_ = "The usual threshold is 0.5."
     elif subject.has_own_scale:
-        key = f"score_{stops[0]:g}_{subject.usual_threshold:g}_{stops[-1]:g}"  # one a scale
+        key = f"{keys.SCORE_PREFIX}{stops[0]:g}_{subject.usual_threshold:g}_{stops[-1]:g}"  # one a scale
         label = f"Threshold: flag a case as {positive} when its score is above"
         help_ = (
             f"It starts {'at the cut' if subject.outcome.decides else 'in the middle, as there is no cut'}."
