@@ -93,13 +93,13 @@ def _follow(plan: Plan, slot: str) -> Results:
         workspace().leave(last)  # only now, so that work common to both goes on
     if (job := watch.job) and last is not watch:
         job.wait(PATIENCE_SECONDS)
-    has_ended, units_left = (job.wait(0), job.units_left) if job else (True, 0)
+    has_ended, news = (job.wait(0), job.news) if job else (True, 0)
     results = workspace().so_far(watch)
     if results.pending and has_ended:
         _offer_run(watch, results.pending, slot)
     elif results.pending and job:
         mark_on_show(slot, job.plan.key if job.purpose == "deliberate" else None)
-        _progress(job, slot, time.monotonic(), units_left)
+        _progress(job, slot, time.monotonic(), news)
     return results
 
 
@@ -126,8 +126,8 @@ def _offer_run(watch: Watch, pending: int, slot: str) -> None:
 
 
 @st.fragment(run_every=0.4)
-def _progress(job: Job, slot: str, drawn_at: float, drawn_units_left: int) -> None:
-    is_due = time.monotonic() - drawn_at > REDRAW_SECONDS and job.units_left != drawn_units_left
+def _progress(job: Job, slot: str, drawn_at: float, drawn_news: int) -> None:
+    is_due = time.monotonic() - drawn_at > REDRAW_SECONDS and job.news != drawn_news
     if job.wait(0) or is_due:
         st.rerun()
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
