@@ -35,6 +35,11 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def columns_in_words(columns: Iterable[str]) -> str:
+    """As a list, with the one heading that is an acronym spelled as it is read."""
+    return listed("BI-RADS" if name == "birads" else name for name in columns)
+
+
 def quoted(text: str) -> str:
     """A cell or a name in a message: on one line, and short."""
     shown = "".join(each if each.isprintable() else " " for each in text[:61])

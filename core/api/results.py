@@ -33,7 +33,7 @@ from mammobench.core.plots import curves as curve_plots
 from mammobench.core.plots.learned import importance_bars
 from mammobench.core.plots.sweep import lines, surface
 from mammobench.core.report.table import headings, ranked_rows
-from mammobench.core.words import listed, plural, some
+from mammobench.core.words import columns_in_words, plural, some
 from mammobench.core.workspace import workspace
 
 from . import outputs
@@ -143,7 +143,7 @@ class Results(engine.Results):
     def plot_added_value(self, protocol: str | None = None) -> go.Figure:
         """The leading methods alone, the added columns alone, and both."""
         rows, label = self.added_value(), self._table(protocol)["protocol"].iloc[0]
-        return added.added_value(rows[rows["protocol"] == label], listed(self.settings.add))
+        return added.added_value(rows[rows["protocol"] == label], columns_in_words(self.settings.add))
 
     def plot_heat_map(self, metric: str | None = None, protocol: str | None = None) -> go.Figure:
         """Each reducer with each classifier. `protocol` picks a kind of split by its name in the table."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from mammobench.core.data import units
 from mammobench.core.errors import InputError
-from mammobench.core.words import listed, quoted
+from mammobench.core.words import columns_in_words, listed, quoted
 
 from .elsewhere import fit_of, outcome_of
 from .ensemble import ensemble_of, is_ensemble
@@ -108,7 +108,7 @@ def _named(columns: Sequence[str]) -> str:
 class _Fusion:
     def __init__(self, experiment: Experiment, columns: Columns) -> None:
         self.experiment, self.columns = experiment, columns
-        self.names, self.added = listed(experiment.settings.add), ",".join(experiment.settings.add)
+        self.names, self.added = columns_in_words(experiment.settings.add), ",".join(experiment.settings.add)
 
     def of(self, outcome: Outcome) -> Outcome:
         row = outcome.combination

@@ -48,7 +48,7 @@ from mammobench.core.engine.saved import origin_of
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.plots import added as added_plots
 from mammobench.core.plots.comparison import CAPTION, forest
-from mammobench.core.words import listed, plural
+from mammobench.core.words import columns_in_words, plural
 
 from . import about_data
 from .author import to_add
@@ -200,7 +200,7 @@ def _added(results: Results, protocol: Protocol) -> tuple[Finding | None, Exhibi
     if not (said := added.added_headline(results, protocol)):
         return None, None
     rows = added.added_table(results, [protocol])
-    figure = added_plots.added_value(rows, listed(results.settings.add))
+    figure = added_plots.added_value(rows, columns_in_words(results.settings.add))
     words = f"The AUC of the leading methods alone, of the added columns, and of both. {added_plots.CAPTION}"
     return Finding(said, Plain(added.CAPTION, added.printed(rows))), Exhibit("added-value", words, figure)
 

@@ -162,7 +162,7 @@ def test_fused_rows_stand_beside_the_methods_and_the_columns(run_here):
         [auc["ensemble", ""], auc["columns", "birads"], auc["ensemble", "birads"]]
     )
     assert 0 < row["over_columns_low"] < row["both"] - row["columns"] < row["over_columns_high"]
-    assert added_headline(results, *results.splits).answer.startswith("The other features add to birads")
+    assert added_headline(results, *results.splits).answer.startswith("The other features add to BI-RADS")
     report = to_html(reopened(results))
     assert all(words in report for words in ("Added value", "every metric counts breasts", "--add birads"))
 

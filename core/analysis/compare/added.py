@@ -10,7 +10,7 @@ from mammobench.core.analysis.stats import metrics
 from mammobench.core.analysis.stats.resampling import RESAMPLES, against_last
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
-from mammobench.core.words import listed
+from mammobench.core.words import columns_in_words
 
 from . import names
 from .gather import gather
@@ -97,7 +97,7 @@ def added_headline(results: Results, protocol: Protocol) -> Headline | None:
     )
     what, added = (
         "images" if results.cohort.kind == "images" else "other features",
-        listed(results.settings.add),
+        columns_in_words(results.settings.add),
     )
     if gain.p_value >= 0.05:
         answer = f"The {what} are not shown to add to {added}"

@@ -8,7 +8,7 @@ from mammobench.core.engine.combinations import Combination, assignments
 from mammobench.core.engine.results import COLUMNS, Elsewhere, Outcome
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
-from mammobench.core.words import listed, plural, spell
+from mammobench.core.words import columns_in_words, plural, spell
 
 MAJORITY = "majority"
 
@@ -46,7 +46,7 @@ def reducer_label(combination: Combination, varied: set[str], sized: bool = True
 
 
 def classifier_label(combination: Combination, varied: set[str]) -> str:
-    return _label(combination.classifier, [], varied) + with_added(combination)
+    return _label(combination.classifier, [], varied) + _with_added(combination)
 
 
 def method_label(combination: Combination, varied: set[str], sized: bool = True) -> str:
@@ -64,11 +64,11 @@ def unfused(combination: Combination) -> Combination:
     return replace(combination, classifier=replace(choice, added=""))
 
 
-def with_added(combination: Combination) -> str:
-    """Such as " with birads and age", of a fused row."""
+def _with_added(combination: Combination) -> str:
+    """Such as " with BI-RADS and age", of a fused row."""
     choice = combination.classifier
     if isinstance(choice, Elsewhere) and choice.added and choice.name != COLUMNS:
-        return f" with {listed(choice.added.split(','))}"
+        return f" with {columns_in_words(choice.added.split(','))}"
     return ""
 
 

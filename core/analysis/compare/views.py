@@ -8,7 +8,10 @@ import pandas as pd
 from mammobench.core.analysis.stats.metrics import interval_columns
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.data.units import PATIENT, unit_names
-from mammobench.core.engine.results import Results
+from mammobench.core.engine.ensemble import is_ensemble
+from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.methods import catalogue
+from mammobench.core.words import columns_in_words
 
 from . import names
 from .curves import curve_table
@@ -23,13 +26,24 @@ def grid(results: Results, table: pd.DataFrame, metric: str) -> pd.DataFrame:
     cells = cells.sort_index()
     combinations = [results.outcomes[place].combination for place in cells.index]
     varied = names.varied_params(combinations)
-    # A fused row lies under its method, since a map can grow longer but not wider.
-    cells["row"] = [names.reducer_label(each, varied) + names.with_added(each) for each in combinations]
-    cells["column"] = [names.classifier_label(names.unfused(each), varied) for each in combinations]
+    places = [_place_of(results.outcomes[place], varied) for place in cells.index]
+    cells["row"], cells["column"] = [row for row, _ in places], [column for _, column in places]
     ends = interval_columns([metric])
     return cells[
         ["row", "column", "method", "status", metric, *ends, "best", "tied_with_best", "positive", "note"]
     ]
+
+
+def _place_of(outcome: Outcome, varied: set[str]) -> tuple[str, str]:
+    """Its row and column. A fused row lies under its method, since a map can grow longer but not wider."""
+    combination = outcome.combination
+    row = names.reducer_label(combination, varied)
+    if outcome.added:
+        is_reduced = combination.reducer.name != catalogue.NO_REDUCER
+        row = f"{f'{row} with' if is_reduced else 'With'} {columns_in_words(outcome.added.split(','))}"
+    return row, "Ensemble" if is_ensemble(outcome) else names.classifier_label(
+        names.unfused(combination), varied
+    )
 
 
 def roc_table(results: Results, rows: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from mammobench.core.analysis.compare import added
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.core.plots.added import CAPTION, MOST_METHODS, added_value
-from mammobench.core.words import listed
+from mammobench.core.words import columns_in_words
 from mammobench.pages.widgets import show
 
 TERMS = (
@@ -24,7 +24,7 @@ def show_added(results: Results) -> None:
         return
     table = _table(results)
     show.say(said, TERMS)
-    show.chart(added_value(table, listed(results.settings.add)), table, "added-value", CAPTION)
+    show.chart(added_value(table, columns_in_words(results.settings.add)), table, "added-value", CAPTION)
     height = "content" if len(table) <= MOST_METHODS else 460
     st.table(added.printed(table).map(show.plain), hide_index=True, height=height)  # type: ignore[arg-type]
     st.caption(added.CAPTION)
