@@ -71,7 +71,8 @@ def show_subject(request: Request, subject: Subject) -> None:
     elif subject.combination.space or isinstance(subject.results.settings.threshold, str):
         views["Choices"] = lambda: show_choices(subject.outcome)
     if subject.cohort.kind == "images" and not subject.outcome.elsewhere:
-        views["Where it looked"] = lambda: show_looked(request, subject)
+        first, *rest = views.items()  # it comes early, since a narrow screen hides the last tabs
+        views = dict([first, ("Where it looked", lambda: show_looked(request, subject)), *rest])
     if subject.cohort.kind == "table" and not subject.outcome.elsewhere:
         views["Importance"] = lambda: show_importance(request, subject)
         if has_equation(subject.outcome):

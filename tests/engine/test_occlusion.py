@@ -54,7 +54,7 @@ def held_out_scores(maps, results):
     "method",
     [
         {"reducers": "none", "classifiers": "logistic"},
-        {"reducers": "pca", "features": 2, "classifiers": "svm-linear", "calibrate": True},
+        {"reducers": "pca", "features": 2, "classifiers": "svm-linear", "calibrate": True, "unit": "breast"},
         {"reducers": "pca", "features": 2, "classifiers": "logistic", "tune": True},
     ],
     ids=["pixels", "calibrated", "tuned"],

@@ -10,9 +10,10 @@ from mammobench.core.engine.occlusion import SQUARE, STRIDE
 from mammobench.core.memory import remembered
 from mammobench.core.plots.occlusion import pictures, sheet
 from mammobench.pages.widgets import keys, show
-from mammobench.pages.widgets.gallery import WIDTH, show_pictures
+from mammobench.pages.widgets.gallery import show_pictures
 from mammobench.pages.widgets.live import Request, closer_look
 
+PAIR_WIDTH = 320  # two to a row beside the sidebar at 1024 pixels
 TERMS = (
     f"An **occlusion map** covers one square of {SQUARE} pixels at a time with the ROI's mean grey, in steps "
     f"of {STRIDE}, and scores the ROI again. A pixel's colour is the mean change over the squares on it."
@@ -27,7 +28,7 @@ def show_looked(request: Request, subject: Subject) -> None:
         list(cases),
         None,
         key=keys.LOOKED_AT,
-        placeholder=f"{next(iter(cases))}, the highest score (or choose another, or type its name)",
+        placeholder=f"{next(iter(cases))}, the highest score (or choose another)",
         help="The cases run from the highest score to the lowest. Each comes with its breast's other views.",
         **keys.KEPT,
     )
@@ -43,7 +44,7 @@ def show_looked(request: Request, subject: Subject) -> None:
     maps = occlusion.Maps(dataset, subject.label, views, outcome)
     with top:
         show.say(occlusion.in_words(maps), TERMS)
-    show_pictures(pictures(maps), maps.captions, width=2 * WIDTH)
+    show_pictures(pictures(maps), maps.captions, width=PAIR_WIDTH)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         st.caption(f"The model is that of split {views.split + 1}, which never trained on this patient.")
         show.csv_button("CSV", maps.table, "occlusion", type="tertiary", help="The score under every square.")
@@ -62,7 +63,10 @@ def show_looked(request: Request, subject: Subject) -> None:
 @remembered
 def _cases(subject: Subject, dataset: Dataset) -> dict[str, int]:
     """The tested cases by their names, from the highest score down."""
-    cases = subject.held_out.case[np.argsort(-subject.scores, kind="stable")].tolist()
+    # From the fits, since a verdict by breast or patient has one score for several cases.
+    tested = np.concatenate([split.test for split in subject.results.splits[subject.combination.protocol]])
+    scores = np.concatenate([fit.scores for fit in subject.outcome.fits])
+    cases = tested[np.argsort(-scores, kind="stable")].tolist()
     names = dataset.names_of(np.array(cases)).tolist()
     return {
         str(name) if dataset.groups is None or owner in name else f"{name} ({owner})": case
