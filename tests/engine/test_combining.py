@@ -10,6 +10,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+import mammobench
 from mammobench.core.analysis.compare.added import added_headline, added_table
 from mammobench.core.analysis.compare.exports import score_table
 from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard
@@ -24,6 +25,7 @@ from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.report.document import to_html
+from mammobench.core.storage import SHIPPED_COMPARISONS
 from tests.engine.examples import all_scores, table
 
 PLAIN = {"reducers": "none", "classifiers": ["lda", "naive-bayes"]}
@@ -208,3 +210,17 @@ def test_an_added_feature_is_no_predictor_and_a_saved_file_holds_no_cell(run_her
     assert b"secret" not in content
     assert clinic().attributes["noise"][:1].tobytes() not in content
     pd.testing.assert_frame_equal(leaderboard(reopened(results)), leaderboard(results))
+
+
+def test_the_shipped_masses_hold_the_headline_by_breast():
+    file = SHIPPED_COMPARISONS / "cbis-masses.mammobench"
+    results = mammobench.open_saved(file).by_unit("breast")
+    rows = results.leaderboard("auc").query("status == 'ok'").set_index(["reducer", "classifier", "added"])
+    assert rows.loc[("none", "ensemble", ""), ["tp", "fp", "tn", "fn"]].sum() == 932
+    assert rows["auc"]["none", "ensemble", ""] >= 0.87
+    assert rows["auc"]["none", "ensemble", "birads"] >= 0.905
+    assert (results.added_value()["over_columns_low"] > 0).all()
+    pair = results.with_ensemble(["dinov2+logistic", "texture+logistic"]).leaderboard("auc")
+    (auc,) = pair.query("classifier == 'ensemble'")["auc"]  # the fused one went with its members
+    assert auc >= 0.855
+    assert file.stat().st_size < 2e6

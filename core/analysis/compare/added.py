@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ def added_table(results: Results, protocols: Sequence[Protocol] = ()) -> pd.Data
                 ends = {"": gain.difference, "_low": gain.low, "_high": gain.high, "_p": gain.p_value}
                 row |= {f"over_{part}{end}": value for end, value in ends.items()}
             own.append(row)
-        records += sorted(own, key=lambda row: -row["both"])
+        records += sorted(own, key=itemgetter("both"), reverse=True)
     return pd.DataFrame(records, columns=COLUMNS)
 
 
