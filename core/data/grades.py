@@ -12,6 +12,7 @@ from mammobench.core.words import quoted, some, spell
 from .columns import cells_of, find_column, with_suffix
 from .dataset import Dataset
 from .tables.labels import disease_among
+from .tables.numbers import parse_cells
 from .tables.table import BLANKS, key_of, words_of
 
 _GRADE = re.compile(r"(?:bi.?rads ?)?(-?\d+(?:[.,]\d+)?) ?([a-c]?)")
@@ -34,10 +35,10 @@ def grades_of(dataset: Dataset, typed: str) -> Grades:
     column = find_column(dataset, column, "reference")
     cells = cells_of(dataset, column)
     if cells.dtype != float:
-        numbers = {word: _number(word) for word in cells.dropna().unique() if key_of(word) not in BLANKS}
-        if np.isnan(list(numbers.values())).any():
-            return _of_two_words(column, cells, list(numbers), cut)
-        cells = cells.map(numbers)
+        words = [word for word in cells.dropna().unique() if key_of(word) not in BLANKS]
+        if np.isnan(numbers := _numbers(words)).any():
+            return _of_two_words(column, cells, words, cut)
+        cells = cells.map(dict(zip(words, numbers, strict=True)))
     scores, no = cells.to_numpy(float), np.zeros(len(cells), bool)
     ungraded, proven = ((scores < 1) | (scores >= 7), scores == 6) if is_birads(column, scores) else (no, no)
     scores = np.where(ungraded, np.nan, scores)
@@ -47,7 +48,7 @@ def grades_of(dataset: Dataset, typed: str) -> Grades:
     if not cut:
         at, rule = (float(values[1]), spell(values[1])) if len(values) == 2 else (None, "")
         return Grades(column, scores, at, rule, ungraded, proven)
-    if not values[0] < (at := _number(cut)) <= values[-1]:
+    if not values[0] < (at := float(_numbers([cut])[0])) <= values[-1]:
         raise InputError(
             f"{quoted(column)} runs from {spell(values[0])} to {spell(values[-1])}, so {quoted(cut)} "
             "does not divide it. Give the lowest value that counts as positive."
@@ -55,10 +56,11 @@ def grades_of(dataset: Dataset, typed: str) -> Grades:
     return Grades(column, scores, at, f"{cut} or more", ungraded, proven)
 
 
-def _number(word: str) -> float:
-    if found := _GRADE.fullmatch(key_of(word)):
-        return float(found[1].replace(",", ".")) + _STEPS[found[2]]
-    return float(pd.to_numeric(word, errors="coerce"))
+def _numbers(words: list[str]) -> np.ndarray:
+    """The table reader says what each number is, once a grade's name and letter are taken off."""
+    parts = [found.groups() if (found := _GRADE.fullmatch(key_of(word))) else (word, "") for word in words]
+    (column,) = parse_cells({"grades": [number for number, _ in parts]})
+    return column.numbers + [_STEPS[letter] for _, letter in parts]
 
 
 def is_birads(column: str, scores: np.ndarray) -> bool:

@@ -11,9 +11,9 @@ from mammobench.core.words import plural, quoted, some
 
 from .dataset import Dataset, Predictions
 from .tables.conversion import numbers_of
+from .tables.frames import as_frame, table_of
 from .tables.reader import read_table
 from .tables.table import Column, Table, key_of, words_of
-from .tables.writer import to_csv
 
 MOST_METHODS = 200
 FRAME = "predictions.csv"  # what a DataFrame is called
@@ -22,8 +22,7 @@ FRAME = "predictions.csv"  # what a DataFrame is called
 def with_predictions(dataset: Dataset, source: str | Path | pd.DataFrame) -> Dataset:
     """The dataset with a file's scores, which join every comparison on it."""
     if isinstance(source, pd.DataFrame):
-        named = source.reset_index() if source.index.name and source.index.name not in source else source
-        return with_table(dataset, read_table(to_csv(named), FRAME, header=1))
+        return with_table(dataset, table_of(as_frame(source), FRAME))
     if not isinstance(source, str | Path):
         raise InputError("`predictions=` takes a file, or a DataFrame with the columns case and score.")
     path = Path(source).expanduser()

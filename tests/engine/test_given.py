@@ -164,6 +164,8 @@ def test_the_headline_says_when_the_reference_is_ahead_equal_or_reversed(clinic,
     ("cells", "cut", "flagged"),
     [
         (["3", "4a", "4b", "5"], ":4b", 120),
+        (["3", "600", "2,400", "3a"], ":2,400", 60),
+        (["2,5", "3", "4a", "4b"], ":2,75", 180),
         (["no", "no", "no", "yes"], "", 60),
         (["x", "y", "y", "y"], ":y", 180),
     ],
@@ -267,7 +269,7 @@ def test_another_framework_can_use_the_exported_folds(clinic, run):
     [
         (lambda rows: rows[3:], "no score for 3 of the 240 test cases"),
         (lambda rows: rows.assign(case=rows.case + 1), "'240' in 'case' is no case of clinic.csv"),
-        (lambda rows: pd.concat([rows, rows[:1].assign(score=0.5)]), "two scores, on lines 2 and 242"),
+        (lambda rows: pd.concat([rows, rows[:1].assign(score=0.5)]), "two scores, on lines 1 and 241"),
         (lambda rows: rows.assign(truth=1 - rows.case % 2), "numbered differently"),
         (lambda rows: rows.assign(score="high"), "'high' in 'score' is not a number"),
         (lambda rows: rows.assign(predicted=2), "neither 1"),

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from mammobench.core.data.reading import NONE
+from mammobench.core.data.tables.table import BLANKS
 from mammobench.core.errors import InputError
 from mammobench.core.words import plural, some
 
 from .labels import class_of, split_of
 
-NONE, COLUMN, TAG, MARKED = "none", "patient", "PatientID", "path"
+COLUMN, TAG, MARKED = "patient", "PatientID", "path"
 TAKEN = "Patients were taken from"
 _PERSON = r"patient|pat|pt|subject|subj|participant|person|woman"
 _PERSON_HEADING = re.compile(rf"(anon\w*?)?({_PERSON})(id|no|nr|num|number|code|name|key)?|mrn|pid")
@@ -23,7 +25,7 @@ _MARKED_ID = re.compile(r"(?<![a-z])(patient|subject|participant)[ _-]?(id)?[ _-
 _VIEW = re.compile(r"([ _-]?(l|r|left|right|cc|mlo|images?|imgs?))+", re.IGNORECASE)
 _PART = re.compile(r"(name|folder([1-9]\d?)?)(:(-?\d\d?|[1-9]\d?-[1-9]\d?))?")
 _WORD = re.compile(r"[^\W_]+")
-_NO_IDS = {"", "?", "-", "--", "na", "n/a", "nan", "null", "none", "unknown", "missing", "anonymous", "anon"}
+_NO_IDS = {*BLANKS, "anonymous", "anon"}
 _MOST_WORDS = 8
 _PARTS = "name or folder1 (whole), name:2 (a word), name:1-3 (words) or name:-1 (the last word)"
 

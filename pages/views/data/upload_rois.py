@@ -8,6 +8,7 @@ import streamlit as st
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.data import uploads
 from mammobench.core.data.checks import run_checks
+from mammobench.core.data.reading import NONE
 from mammobench.core.data.rois import patients
 from mammobench.core.data.rois.masks import NOT_A_CASE
 from mammobench.core.data.rois.stored import TASKS, RoiSet, describe
@@ -82,4 +83,4 @@ def _sources(rois: RoiSet) -> dict[str, str]:
     for group, ids in clues.choices(rois.group).items():
         source = patients.described(group, clues.columns)
         labels[group] = f"{source[0].upper()}{source[1:]}: {plural(len(ids), 'patient')} ({some(ids, 2)})"
-    return labels | {patients.NONE: "(none: each image is a different patient)"}
+    return labels | {NONE: "(none: each image is a different patient)"}
