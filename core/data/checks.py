@@ -1,19 +1,16 @@
 """Checks for what would make a comparison mislead. Each is one function that yields its concerns."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mammobench.core.words import plural, quoted, some
 
-from .dataset import Dataset, Pixels
+from .dataset import Dataset
 from .giveaway import giveaways
 
 _TINY = 20  # patients in a class
-_found: WeakKeyDictionary[Dataset, np.ndarray] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ def tiny_class(dataset: Dataset) -> Iterator[Concern]:
 
 def conflicting_labels(dataset: Dataset) -> Iterator[Concern]:
     """Identical cases with different labels."""
-    twins = first_twins(dataset)
+    twins = dataset.first_twins
     differing = np.flatnonzero(dataset.truth != dataset.truth[twins])
     if len(differing):
         cases = np.flatnonzero(np.isin(twins, twins[differing]))
@@ -78,7 +75,7 @@ def conflicting_labels(dataset: Dataset) -> Iterator[Concern]:
 def duplicates(dataset: Dataset) -> Iterator[Concern]:
     """Rows or images that are there more than once."""
     _, firsts, kinds = np.unique(
-        first_twins(dataset) * 2 + dataset.truth, return_index=True, return_inverse=True
+        dataset.first_twins * 2 + dataset.truth, return_index=True, return_inverse=True
     )
     originals = firsts[kinds]
     copies = np.flatnonzero(originals != np.arange(len(dataset)))
@@ -118,18 +115,6 @@ def unknown_patients(dataset: Dataset) -> Iterator[Concern]:
             "Add a labels.csv with a patient column, or name the part of the path that holds the id with "
             "`group=`.",
         )
-
-
-def first_twins(dataset: Dataset) -> np.ndarray:
-    """For each case, the first case with the same features, which may be itself."""
-    if dataset not in _found:
-        if isinstance(dataset.features, Pixels):
-            keys = (hashlib.sha256(image.data).digest() for image in dataset.features.stored())
-        else:
-            keys = (row.tobytes() for row in dataset.features)
-        firsts: dict[bytes, int] = {}
-        _found[dataset] = np.array([firsts.setdefault(key, case) for case, key in enumerate(keys)])
-    return _found[dataset]
 
 
 def _example(dataset: Dataset, one: int, other: int) -> str:

@@ -231,6 +231,16 @@ class Dataset(Cohort):
         return np.isnan(self.features).any(axis=1)
 
     @cached_property
+    def first_twins(self) -> np.ndarray:
+        """For each case, the first case with the same features, which may be itself."""
+        if isinstance(self.features, Pixels):
+            keys = (hashlib.sha256(image.data).digest() for image in self.features.stored())
+        else:
+            keys = (row.tobytes() for row in self.features)
+        firsts: dict[bytes, int] = {}
+        return np.array([firsts.setdefault(key, case) for case, key in enumerate(keys)])
+
+    @cached_property
     def digest(self) -> str:
         """What its results are stored under."""
         if not self.salt:

@@ -12,7 +12,7 @@ from mammobench.core.errors import InputError, Question
 from mammobench.core.words import Progress, plural, some
 
 from . import registry
-from .checks import Concern, first_twins, run_checks
+from .checks import Concern, run_checks
 from .class_names import without_names
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
 from .reading import Reading, SecondReading
@@ -162,7 +162,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
             for found in run_checks(each)
         ),
     )
-    ids, identical = shared_patients(first.groups, second.groups), first_twins(joined)[start:] < start
+    ids, identical = shared_patients(first.groups, second.groups), joined.first_twins[start:] < start
     if copies is not None:
         identical |= np.isin(copies[start:], copies[:start])
     seen = (
@@ -187,7 +187,7 @@ def _could_be_chance(first: Dataset, identical: np.ndarray) -> bool:
 
     So matches are taken for copies only if they are over twice as common as between the first's patients.
     """
-    twins = first_twins(first)
+    twins = first.first_twins
     owners = np.bincount(np.unique(np.column_stack([twins, first.patients]), axis=0)[:, 0])
     return first.kind == "table" and identical.sum() <= 2 * (owners[twins] > 1).mean() * len(identical)
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline, diseased, named_patients
 from mammobench.core.analysis.compare.views import who_is
-from mammobench.core.data.checks import Concern, first_twins
+from mammobench.core.data.checks import Concern
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.words import plural
 
@@ -64,7 +64,7 @@ def finding_cases(dataset: Dataset, finding: Concern) -> pd.DataFrame:
     cases = np.array(finding.cases)
     sets: dict[str, np.ndarray] = {}
     if finding.check in _ABOUT_TWINS:
-        twins = first_twins(dataset)
+        twins = dataset.first_twins
         cases = np.flatnonzero(np.isin(twins, twins[cases]))
         cases = cases[np.argsort(twins[cases], kind="stable")]
         sets["Set"] = np.unique(twins[cases], return_inverse=True)[1] + 1

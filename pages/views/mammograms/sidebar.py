@@ -12,7 +12,7 @@ from mammobench.core.data.owners import Kind
 from mammobench.core.errors import InputError
 from mammobench.core.mammography import viewing
 from mammobench.core.mammography.cases import KINDS, PATHOLOGIES, Case
-from mammobench.core.mammography.collection import collection_names, open_collection
+from mammobench.core.mammography.collection import collection_names, shared_collection
 from mammobench.core.mammography.evaluation import (
     USUAL_RATE,
     Evaluation,
@@ -21,9 +21,8 @@ from mammobench.core.mammography.evaluation import (
     read_detections,
 )
 from mammobench.core.mammography.froc import RATES, Targets
-from mammobench.core.mammography.ingest.stored import MANIFEST, SYNTHETIC, Collection
+from mammobench.core.mammography.ingest.stored import SYNTHETIC, Collection
 from mammobench.core.memory import remembered
-from mammobench.core.storage import Area
 from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys
 from mammobench.pages.widgets.upload_attached import Slot, choose_attached
@@ -59,10 +58,7 @@ def choose_selection() -> tuple[Selection, float]:
             help="Whole mammograms that were imported on this computer.",
             **keys.KEPT,
         )
-        manifest = Area.FILMS.folder / name / MANIFEST
-        collection = (
-            open_collection(name) if name == SYNTHETIC else _opened(name, manifest.stat().st_mtime_ns)
-        )
+        collection = shared_collection(name)
         rate = st.select_slider(
             "False prompts a film",
             RATES,
@@ -87,11 +83,6 @@ def choose_selection() -> tuple[Selection, float]:
     detections = _attached(Slot(Kind.DETECTIONS, keys.DETECTIONS, name), read_detections, collection)
     listed = _attached(Slot(Kind.TEST_CASES, keys.TEST_CASES, name), read_case_list, collection)
     return _select(collection, query, targets, detections, listed), rate
-
-
-@remembered
-def _opened(name: str, changed: int) -> Collection:
-    return open_collection(name)
 
 
 @remembered
