@@ -72,7 +72,7 @@ class Subgroups:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Passage:
     said: Headline
     table: Plain
 
@@ -90,9 +90,9 @@ class Section:
     clinical_figures: list[Exhibit]
     clinical_rows: list[PrintedRow]
     subgroups: Subgroups | None
-    tuning: Finding | None
-    reference: Finding | None
-    added: Finding | None
+    tuning: Passage | None
+    reference: Passage | None
+    added: Passage | None
     added_figure: Exhibit | None
 
 
@@ -196,16 +196,16 @@ def _section(
     )
 
 
-def _added(results: Results, protocol: Protocol) -> tuple[Finding | None, Exhibit | None]:
+def _added(results: Results, protocol: Protocol) -> tuple[Passage | None, Exhibit | None]:
     if not (said := added.added_headline(results, protocol)):
         return None, None
     rows = added.added_table(results, [protocol])
     figure = added_plots.added_value(rows, columns_in_words(results.settings.add))
     words = f"The AUC of the leading methods alone, of the added columns, and of both. {added_plots.CAPTION}"
-    return Finding(said, Plain(added.CAPTION, added.printed(rows))), Exhibit("added-value", words, figure)
+    return Passage(said, Plain(added.CAPTION, added.printed(rows))), Exhibit("added-value", words, figure)
 
 
-def _tuning(results: Results, table: pd.DataFrame) -> Finding | None:
+def _tuning(results: Results, table: pd.DataFrame) -> Passage | None:
     if (rows := tuning_table(results, table.index)).empty:
         return None
     words = (
@@ -213,10 +213,10 @@ def _tuning(results: Results, table: pd.DataFrame) -> Finding | None:
         "inner folds, on the same test cases. Each choice has the number of splits that made it. One on an "
         "edge is the smallest or the largest value that was tried."
     )
-    return Finding(tuning_headline(rows), Plain(words, printed(rows)))
+    return Passage(tuning_headline(rows), Plain(words, printed(rows)))
 
 
-def _reference(results: Results, table: pd.DataFrame, protocol: Protocol, metric: str) -> Finding | None:
+def _reference(results: Results, table: pd.DataFrame, protocol: Protocol, metric: str) -> Passage | None:
     found = against_reference(results, table, protocol, metric)
     if not found or not found.contests or found.is_reversed:
         return None
@@ -243,7 +243,7 @@ def _reference(results: Results, table: pd.DataFrame, protocol: Protocol, metric
     outcome = results.outcomes[own.index[0]]
     lead = f"{scorer_of(outcome.combination).explanation} {outcome.note}"
     columns = ["Measure", found.method, found.reference, "Difference", "p"]
-    return Finding(Headline(answer, lead), Plain(words, pd.DataFrame(lines, columns=columns)))
+    return Passage(Headline(answer, lead), Plain(words, pd.DataFrame(lines, columns=columns)))
 
 
 def _subgroups(results: Results, table: pd.DataFrame, metric: str, by: Grouping) -> Subgroups:

@@ -61,7 +61,7 @@ def figure(
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Illustration:
     """A paper's figure that makes no claim. It shows its part's data, or one split fitted on request."""
 
     name: str

@@ -13,7 +13,7 @@ from mammobench.core.memory import remembered
 from mammobench.core.words import plural
 
 from . import shipped
-from .figures import CAVEAT, PaperFigure, Picture, claim_table
+from .figures import CAVEAT, Illustration, PaperFigure, claim_table
 from .spec import Asked, Part, Study, cells, points
 from .spread import SPREAD, per_split, spread
 
@@ -55,7 +55,7 @@ class PrintedTable:
 class TableStudy(Study):
     tables: tuple[PrintedTable, ...]
     figures: tuple[PaperFigure, ...]
-    pictures: tuple[Picture, ...]
+    pictures: tuple[Illustration, ...]
 
     @property
     def parts(self) -> list[Part]:

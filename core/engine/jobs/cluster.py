@@ -54,8 +54,8 @@ class Cluster(Pool):
     def free_memory(self) -> float:
         return math.inf  # dask minds its workers' memory
 
-    def worker(self, lane: Lane) -> "Slot":
-        return Slot(self, lane)
+    def worker(self, lane: Lane) -> "ClusterWorker":
+        return ClusterWorker(self, lane)
 
     def hardware(self, device: str) -> Hardware:
         has_gpu = any(GPU in worker["resources"] for worker in self._workers())
@@ -95,7 +95,7 @@ class Cluster(Pool):
         return list(self.client.scheduler_info(n_workers=-1)["workers"].values())
 
 
-class Slot(Worker):
+class ClusterWorker(Worker):
     """One task's place on the cluster. dask chooses the worker, and another if that one dies."""
 
     def __init__(self, cluster: Cluster, lane: Lane) -> None:

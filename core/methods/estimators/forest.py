@@ -45,7 +45,7 @@ class LeanForest(RandomForestClassifier):
         """The heart of `DecisionTreeClassifier.fit`, whose checks take twice as long as a small tree."""
         columns, classes = X.shape[1], np.array([len(self.classes_)], np.intp)
         by_word: dict[Any, Any] = {"sqrt": np.sqrt(columns), "log2": np.log2(columns), None: columns}
-        features = max(1, int(by_word.get(self.max_features, self.max_features)))
+        features = max(1, int(by_word.get(self.max_features) or self.max_features))
         leaves = {"min_samples_leaf": 1, "min_weight_leaf": 0}
         splitter = BestSplitter(Gini(1, classes), features, **leaves, random_state=random, monotonic_cst=None)
         depth = self.max_depth or np.iinfo(np.int32).max

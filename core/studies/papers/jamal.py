@@ -7,7 +7,7 @@ import pandas as pd
 from mammobench.core.data.wisconsin import wbc
 from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
-from mammobench.core.studies.figures import OURS, SLIGHT, Claim, Picture, Redrawn, figure, mean_accuracy
+from mammobench.core.studies.figures import OURS, SLIGHT, Claim, Illustration, Redrawn, figure, mean_accuracy
 from mammobench.core.studies.spec import Part
 from mammobench.core.studies.spread import spread_table
 from mammobench.core.studies.verdicts import Printed, PrintedTable, TableStudy
@@ -102,13 +102,13 @@ def _table(number: int, reducer: str, classifier: str, part: Part) -> PrintedTab
     return PrintedTable(f"Table {number}", title, part, tuple(printed), 4 if swapped else 3, remark)
 
 
-def _projection(name: str, title: str, part: Part, dimensions: int = 2) -> Picture:
+def _projection(name: str, title: str, part: Part, dimensions: int = 2) -> Illustration:
     terms = (
         "A **projection** flattens the nine grades onto their leading principal components, the directions "
         "in which the cases vary most. A **centroid** is the mean of a cluster."
     )
     how = "Faint marks trained the SVM; solid marks tested it." + " Drag to turn it." * (dimensions == 3)
-    return Picture(name, title, part, "projection", terms, f"{OURS} {how}", dimensions)
+    return Illustration(name, title, part, "projection", terms, f"{OURS} {how}", dimensions)
 
 
 @figure(

@@ -12,7 +12,7 @@ from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.core.methods import catalogue
-from mammobench.core.studies.figures import OURS, SLIGHT, Claim, Picture, Redrawn, figure, mean_accuracy
+from mammobench.core.studies.figures import OURS, SLIGHT, Claim, Illustration, Redrawn, figure, mean_accuracy
 from mammobench.core.studies.spec import Part
 from mammobench.core.studies.spread import per_split, spread, spread_table
 from mammobench.core.studies.verdicts import Printed, PrintedTable, TableStudy
@@ -264,7 +264,7 @@ def _reductions(pca: Results, variance: Results, seven: Results) -> Redrawn:
 
 
 PICTURES = (
-    Picture(
+    Illustration(
         "1: Scree",
         "The variance that each principal component holds",
         SCREE,
@@ -273,7 +273,7 @@ PICTURES = (
         f"{OURS} The components left of the line hold 95%. The paper finds that many are needed, which "
         "depends on scaling: in their own units, the areas swamp every other feature.",
     ),
-    Picture(
+    Illustration(
         "2: Correlations",
         "How the ten mean features move together",
         HOLD_OUT,
@@ -282,7 +282,7 @@ PICTURES = (
         "Computed here from all the cases. The paper groups radius with perimeter and area, and concavity "
         "with concave points, and keeps one of each: seven features.",
     ),
-    Picture(
+    Illustration(
         "3: Confusion matrix",
         "A forest on five selected features, on one split",
         CONFUSION,

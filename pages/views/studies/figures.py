@@ -15,7 +15,7 @@ from mammobench.core.plots import learned
 from mammobench.core.plots import studies as plots
 from mammobench.core.plots.dataset import correlation_map
 from mammobench.core.plots.thresholds import threshold_panel
-from mammobench.core.studies.figures import CAVEAT, OURS, PaperFigure, Picture, claim_table
+from mammobench.core.studies.figures import CAVEAT, OURS, Illustration, PaperFigure, claim_table
 from mammobench.core.studies.spec import Part
 from mammobench.core.studies.spread import RANGE, is_complete
 from mammobench.core.studies.verdicts import TableStudy
@@ -77,7 +77,7 @@ def _heading(words: str, terms: str, part: Part, practice: str, beside: Part | N
 def _terms(part: Part, practice: str) -> str:
     """The methods, and the parameters that vary."""
     settings = part.experiment(practice).settings
-    entries = [catalogue.method(name) for name in settings.methods if name != "none"]
+    entries = [catalogue.method(name) for name in settings.methods if name != catalogue.NO_REDUCER]
     terms = {entry.label: entry.explanation for entry in entries}
     for entry in entries:
         terms |= {
@@ -106,7 +106,7 @@ def _show_figure(study: TableStudy, figure: PaperFigure, practice: str) -> None:
     _show_claims(claim_table([figure], dict(zip(figure.parts, runs, strict=True))))
 
 
-def _show_picture(picture: Picture, practice: str) -> None:
+def _show_picture(picture: Illustration, practice: str) -> None:
     if picture.kind == "correlations":  # of the data alone, so there are no settings to link to
         st.markdown(f"#### {show.plain(picture.title)}", help=picture.terms, anchors=False)
         matrix = correlations(picture.part.data()).filter(like="mean").filter(like="mean", axis=0)
@@ -128,7 +128,7 @@ def _show_picture(picture: Picture, practice: str) -> None:
     show.chart(*_drawn(picture, refit), picture.kind, picture.caption)
 
 
-def _drawn(picture: Picture, refit: Refit) -> tuple[go.Figure, pd.DataFrame]:
+def _drawn(picture: Illustration, refit: Refit) -> tuple[go.Figure, pd.DataFrame]:
     subject = refit.subject
     if picture.kind == "confusion":
         point = thresholds.operating_point(subject, subject.usual_threshold)
