@@ -26,6 +26,7 @@ _OUT_OF_SIGHT = re.compile(
     r"eval|exec|globals|__import__|import_module|run_path"
     r"|read|readlines?|read_\w+|load|loadtxt|load_model|genfromtxt|fromfile|from_pretrained"
 )
+_WRITING = {"a", "ab", "at", "a+", "w", "wb", "wt", "write"}  # keeping a log changes no result
 _BUILT_IN_ONLY = ("eval", "exec", "globals")  # torch's `model.eval()` is harmless
 _BOOKKEEPING = {
     *("__dict__", "__weakref__", "__module__", "__doc__", "__firstlineno__", "__slotnames__", "_abc_impl"),
@@ -101,6 +102,9 @@ class Fingerprint:
         for name in sorted(names - (set(_BUILT_IN_ONLY) - used)):
             if _OUT_OF_SIGHT.fullmatch(name):
                 self.doubt = f"{function.__qualname__} calls {name}"
+        words = names | {step.argval for step in steps if step.opname == "LOAD_CONST"}
+        if "open" in names and not words & _WRITING:  # a loop reads a file with no further call
+            self.doubt = f"{function.__qualname__} opens a file"
         for name in (step.argval for step in steps if step.opname == "IMPORT_NAME"):
             if not (stamp := self._library(name)):
                 self.doubt = f"{function.__qualname__} imports {name or 'a module'} as it runs"

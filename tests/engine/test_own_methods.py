@@ -123,7 +123,14 @@ def test_the_key_covers_whatever_the_code_reaches(source, before, after):
     assert keys[0] == keys[1] != keys[2]
 
 
-@pytest.mark.parametrize("reach", ["np.loadtxt('weights.txt')", "eval('POWER')", "__import__('os')"])
+def test_code_that_keeps_a_log_is_cached():
+    mine = cell(f"{CELL}\ndef squash(x): print(len(x), file=open('log', 'a'))")["Mine"]()
+    assert key_of(mine) == key_of(mine)
+
+
+@pytest.mark.parametrize(
+    "reach", ["np.loadtxt('weights.txt')", "list(open('weights.txt'))", "eval('POWER')", "__import__('os')"]
+)
 def test_code_that_reaches_out_of_sight_is_never_cached(reach, run_here):
     mine = cell(f"{CELL}\ndef squash(x): return x / (1 + x) if len(x) else {reach}")["Mine"]()
     assert key_of(mine) != key_of(mine)

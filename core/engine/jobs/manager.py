@@ -28,7 +28,7 @@ LAST_TASK_SECONDS = 30
 IDLE_SECONDS = 60.0  # then a worker goes, with the memory and the GPU that it holds
 QUEUED_SECONDS = 2.0  # a job that had a worker more lately is only taking turns
 TICK_SECONDS = 0.25
-DIED = Problem("failed", "Its worker died twice, most likely for lack of memory. Try fewer workers.")
+DIED = Problem("failed", "Its worker died twice, from a crash or for lack of memory. Try fewer workers.")
 
 
 class JobManager:
