@@ -107,7 +107,8 @@ class Inspection:
     @property
     def _with_probabilities(self) -> Subject:
         if not self._subject.gives_probabilities:
-            raise InputError(f"{self._subject.label} gives no probabilities. Run it with `calibrate=True`.")
+            fix = "Name another row." if self._subject.outcome.elsewhere else "Run it with `calibrate=True`."
+            raise InputError(f"{self._subject.label} gives no probabilities. {fix}")
         return self._subject
 
     def mistakes(self, kind: mistakes.Kind = "missed", threshold: float | None = None) -> pd.DataFrame:

@@ -122,6 +122,13 @@ def check_whole(cohort: Cohort, parts: Iterable[tuple[np.ndarray, np.ndarray]]) 
         )
 
 
+def calls(sets: np.ndarray, scores: np.ndarray, predicted: np.ndarray, is_above: np.ndarray) -> np.ndarray:
+    """Of each set, from its cases' scores and calls, and whether its mean passes the threshold."""
+    flagged = means(sets, np.where(np.isnan(scores), np.nan, predicted))
+    # Cases that agree decide, so that rounding cannot carry their mean across the threshold.
+    return (flagged == 1) | ((flagged > 0) & is_above)
+
+
 def means(sets: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Of each set, numbered from 0, over the values that are not NaN."""
     known = ~np.isnan(values)

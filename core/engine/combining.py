@@ -9,7 +9,7 @@ from mammobench.core.data import units
 from mammobench.core.errors import InputError
 from mammobench.core.words import columns_in_words, listed, quoted
 
-from .elsewhere import fit_of, outcome_of
+from .elsewhere import fit_of, for_unit, outcome_of
 from .ensemble import ensemble_of, is_ensemble
 from .experiment import Experiment
 from .fusing import Columns, evidence_of
@@ -44,7 +44,7 @@ def rejudged(results: Results, settings: Settings) -> Results:
         cohort, ((each.train, each.test) for drawn in results.splits.values() for each in drawn)
     )
     new = replace(results, cohort=cohort, settings=checked_members(settings).but(unit=cohort.unit or None))
-    outcomes = [each for each in results.outcomes if not is_ensemble(each)]
+    outcomes = [for_unit(each, cohort.unit) for each in results.outcomes if not is_ensemble(each)]
     for protocol in results.splits if settings.ensemble else ():
         ensemble = ensemble_of(new, protocol)
         stored = [each for each in results.finished(protocol) if is_ensemble(each)]

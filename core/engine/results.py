@@ -36,6 +36,7 @@ class Elsewhere(Choice):
     decides: bool = True  # False: it only ranks the cases, so it has no metric that needs calls
     competes: bool = True  # False: the methods are held against it, and it is no candidate for the best
     added: str = ""  # the columns of a fused row, which keeps its method's name, or of the columns alone
+    ranked_for: str | None = None  # the unit, or "" for cases, if a saved file holds only a reference's ranks
 
 
 def scorer_of(combination: Combination) -> Classifier | Elsewhere:

@@ -91,11 +91,8 @@ def to_bytes(results: Results) -> bytes:
     arrays |= {name: numbers for name, numbers in places.items() if numbers is not None}
     for number, splits in enumerate(results.splits.values()):
         arrays |= _ragged(f"splits{number}", [{"train": split.train, "test": split.test} for split in splits])
-    can_pool = cohort.has_repeated_patients or units or cohort.unit  # a unit's mean needs the values
     outcomes = []
-    for number, outcome in enumerate(
-        results.outcomes if can_pool else map(without_measurements, results.outcomes)
-    ):
+    for number, outcome in enumerate(without_measurements(each, results) for each in results.outcomes):
         records = [fit.to_record() for fit in outcome.fits]
         arrays |= _ragged(f"fits{number}", [fit_arrays for _, fit_arrays in records])
         untuned = [replace(fit, diagnostics={}).to_record() for fit in outcome.untuned]

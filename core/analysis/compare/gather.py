@@ -7,7 +7,7 @@ import numpy as np
 
 from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.data.dataset import Cohort
-from mammobench.core.data.units import means
+from mammobench.core.data.units import calls, means
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol, Split
 
@@ -54,11 +54,9 @@ def _by_unit(cases: HeldOut, cohort: Cohort, splits: Sequence[Split], outcomes: 
     for number, outcome in enumerate(outcomes):
         own = cases.scores[number]
         scores[number] = means(sets, own)
-        flagged = means(sets, np.where(np.isnan(own), np.nan, cases.predicted[number]))
         reaches = np.greater if outcome.competes else np.greater_equal  # a reference counts from its cut up
-        # Cases that agree decide, so that rounding cannot carry their mean across the threshold.
         is_above = reaches(scores[number], np.array(outcome.thresholds)[split])
-        predicted[number] = (flagged == 1) | ((flagged > 0) & is_above)
+        predicted[number] = calls(sets, own, cases.predicted[number], is_above)
     sizes = [len(np.unique(stands_for[each.train])) for each in splits]
     # The bootstrap draws a case several times, and each draw counts.
     draws = cases.train_sizes / [len(np.unique(each.train)) for each in splits]

@@ -102,9 +102,11 @@ class Subject:
 
     def marked(self, threshold: float | None) -> float:
         """Where a chart draws it. The splits' own thresholds are drawn as their median."""
-        if threshold is None:
-            return max(median_low(self.outcome.thresholds), float(self.thresholds[0]))
-        return threshold
+        if threshold is not None:
+            return threshold
+        if (source := self.outcome.elsewhere) and source.ranked_for is not None:  # its cut is no rank
+            return self.usual_threshold
+        return max(median_low(self.outcome.thresholds), float(self.thresholds[0]))
 
     @property
     def about(self) -> dict[str, str]:
