@@ -52,7 +52,8 @@ def across_to_html(
         "methods": words.across_methods(found),
         "config": config_for(several, metric, report="report.html"),
     }
+    numbered = enumerate(datasets, 1)  # so that no id repeats
     return page(
         f"Across {len(several)} datasets",
-        [("across.html", opening), *(("dataset.html", each) for each in datasets)],
+        [("across.html", opening), *(("dataset.html", each | {"suffix": f"-{n}"}) for n, each in numbered)],
     )

@@ -109,7 +109,7 @@ def to_html(
     With `finish`, which fits, it has odds ratios, and importance if that is quick or is asked for.
     """
     body = contents(results, metric, by, of, finish, importance)
-    return page(results.cohort.label, [("dataset.html", body)])
+    return page(results.cohort.label, [("dataset.html", body | {"suffix": ""})])
 
 
 def page(title: str, parts: list[tuple[str, dict[str, Any]]]) -> str:

@@ -1,5 +1,6 @@
 """Several datasets in one run, and config files."""
 
+import re
 import shlex
 import tomllib
 from pathlib import Path
@@ -82,6 +83,9 @@ def test_each_dataset_has_the_rows_that_it_has_alone(run):
     assert found.answer in said
     assert found.answer in report
     assert all(f"<h1>{label}</h1>" in report for label in ("Coimbra blood tests", "clinic.csv"))
+    ids = re.findall(r'<\w+ id="([^"]+)"', report.partition("<footer")[0])
+    assert "command-2" in ids
+    assert len(ids) == len(set(ids))
 
 
 def test_a_dataset_can_have_its_own_subgroups_and_second_file(run):
