@@ -123,6 +123,10 @@ class Cohort:
     def __len__(self) -> int:
         return len(self.truth)
 
+    def __repr__(self) -> str:
+        """With no cell or id, since a notebook keeps what it shows."""
+        return f"Dataset({self.label}: {len(self):,} cases, {np.sum(self.truth == 1):,} “{self.positive}”)"
+
     def names_of(self, cases: np.ndarray) -> np.ndarray:
         """How exports and pages refer to these cases."""
         if self.case_names is not None:
@@ -191,7 +195,7 @@ class Cohort:
         return int(self.patients.max()) + 1 < len(self)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Dataset(Cohort):
     features: np.ndarray | Pixels  # a table is float64, cases x columns, with NaN for a gap
     feature_names: tuple[str, ...] = ()
