@@ -22,7 +22,7 @@ from .data.registry import load
 from .data.second_file import with_second
 from .data.stored_names import name_from
 from .data.tables.writer import csv_pieces, to_csv
-from .engine import saved
+from .engine import named_columns, saved
 from .engine.config import Config, Keywords, Source
 from .engine.experiment import Experiment, with_methods
 from .engine.files import INPUTS
@@ -151,7 +151,9 @@ def _latex(results: Results) -> str:
 def experiment_of(request: Source, progress: Progress | None) -> Experiment:
     source, given = request
     settings = Settings.among(given)
-    dataset = load(source, Reading.among(given), progress)
+    dataset = named_columns.read_beside(
+        settings, given, lambda changes: load(source, Reading.among(given | changes), progress)
+    )
     if "external" in given:
         dataset = with_second(dataset, given["external"], progress, SecondReading.among(given))
     if "predictions" in given:

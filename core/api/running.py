@@ -21,7 +21,7 @@ from mammobench.core.data.second_file import findings_of, with_rois, with_second
 from mammobench.core.data.tables.choices import ASKED
 from mammobench.core.data.tables.frames import as_frame, table_of
 from mammobench.core.data.wisconsin import wdbc
-from mammobench.core.engine import saved
+from mammobench.core.engine import named_columns, saved
 from mammobench.core.engine.config import spread
 from mammobench.core.engine.experiment import Experiment, with_methods
 from mammobench.core.engine.settings import Settings
@@ -247,7 +247,7 @@ def _prepared(
     reading, second = _taken(Reading, keywords), SecondReading.of(**_taken(SecondReading, keywords))
     given = {name: role for name, role in ROLES.items() if keywords.get(name) is not None}
     request = Settings.of(**keywords | {name: names_of(keywords[name], role) for name, role in given.items()})
-    data = load(source, y, **reading)
+    data = named_columns.read_beside(request, reading, lambda changes: load(source, y, **reading | changes))
     if external is not None:
         data = _joined(data, external, second)
     request = request.but(reducers=joined(request.reducers, named_backbones(backbone)))

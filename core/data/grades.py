@@ -1,6 +1,7 @@
 """A column that is already a score, such as a radiologist's grade, read as numbers."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,6 +55,15 @@ def grades_of(dataset: Dataset, typed: str) -> Grades:
             "does not divide it. Give the lowest value that counts as positive."
         )
     return Grades(column, scores, at, f"{cut} or more", ungraded, proven)
+
+
+def own_reference(dataset: Dataset) -> str:
+    """The one that it declares, unless its second file cannot be judged by that."""
+    if dataset.reference and dataset.has_outcomes:
+        with suppress(InputError):
+            grades_of(dataset, dataset.reference)
+            return dataset.reference
+    return ""
 
 
 def _numbers(words: list[str]) -> np.ndarray:

@@ -26,7 +26,7 @@ from .tables.stored import imported_table
 from .tables.table import Table
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Joined(Dataset):
     findings: tuple[Concern, ...] = ()  # of each file by itself
     apart: np.ndarray  # each file's own `patients`, end to end
@@ -148,6 +148,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
         categories=first.categories,
         headings=first.headings,
         left_out=first.left_out,
+        reference=first.reference,
         excluded=(*(first.excluded or [{}]), *(second.excluded or [{}])),
         decimal_comma=first.decimal_comma,
         attributes={

@@ -37,6 +37,7 @@ class Experiment:
     ) -> None:
         """A model `to_deploy` is checked and trained as for a second file, so no splits are drawn."""
         dataset, settings = named_columns.apply(dataset, settings)
+        has_reference = settings.has_reference(dataset.reference)
         if to_deploy:  # with nothing to judge, nothing competes
             dataset = replace(dataset, predictions=None, reference="")
             settings = settings.but(reference=None, split_by=None)
@@ -72,7 +73,7 @@ class Experiment:
         check_whole(dataset, ((split.train, split.test) for split in chain(*self.splits.values())))
         if settings.tune:
             known = known_truth(dataset, self.splits)
-            self.settings = self.settings.but(metric=ranking_metric(settings.metric, known))
+            self.settings = self.settings.but(metric=ranking_metric(settings.metric, known, has_reference))
         self.inner_splits = self._inner_splits()
         self._training_cases = {
             each: min(len(split.train) for split in chain(self.splits[each], *self.inner_splits[each]))

@@ -8,7 +8,6 @@ import pandas as pd
 
 from mammobench.core.data.dataset import Dataset, Predictions
 from mammobench.core.data.grades import Grades, grades_of
-from mammobench.core.data.reading import NONE
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.words import plural, quoted, some
@@ -31,7 +30,7 @@ def given_rows(
     if dataset.predictions:
         for protocol, each in splits.items():
             rows += _predicted(dataset, dataset.predictions, settings, protocol, each)
-    if settings.reference not in (None, NONE):
+    if settings.has_reference():
         grades = grades_of(dataset, settings.reference or "")
         rows += [_reference(grades, protocol, each) for protocol, each in splits.items()]
     return tuple(rows)

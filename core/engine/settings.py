@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from mammobench.core.data.reading import Reading, SecondReading
+from mammobench.core.data.reading import NONE, Reading, SecondReading
 from mammobench.core.errors import InputError
 from mammobench.core.options import (
     Assignments,
@@ -173,7 +173,7 @@ class Settings(Options):
         help="What ranks the rows, and what tuning chooses by.",
         section="choosing",
         metavar="NAME",
-        usual="auc if the rarer class is under a quarter of the cases, else accuracy",
+        usual="auc with a reference or if the rarer class is under a quarter of the cases, else accuracy",
         bespoke=True,
     ).field()
     tune: bool = Switch(
@@ -279,6 +279,10 @@ class Settings(Options):
     @property
     def methods(self) -> tuple[str, ...]:
         return *(self.reducers or ()), *(self.classifiers or ())
+
+    def has_reference(self, own: str = "") -> bool:
+        """`own` is the dataset's, which holds where the request names none."""
+        return (self.reference or own) not in ("", NONE)
 
     @property
     def adjusts(self) -> bool:

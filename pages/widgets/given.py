@@ -9,6 +9,7 @@ from streamlit.typing import UploadedFile
 from mammobench.core.data import limits, predictions, uploads
 from mammobench.core.data.columns import cells_of, column_names, with_suffix
 from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.grades import own_reference
 from mammobench.core.data.owners import Kind
 from mammobench.core.data.reading import NONE
 from mammobench.core.data.tables.reader import read_table
@@ -62,7 +63,7 @@ def chosen_columns(dataset: Dataset) -> dict[str, str | None]:
 
 def choose_columns(dataset: Dataset, takes_predictions: bool) -> dict[str, str | None]:
     references, splits = _columns(dataset)
-    own, own_cut = with_suffix(dataset, dataset.reference)
+    own, own_cut = with_suffix(dataset, own_reference(dataset))
     with st.expander("Reference and own splits"):
         column = st.selectbox(
             "Reference",

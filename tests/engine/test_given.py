@@ -14,6 +14,7 @@ import mammobench
 from mammobench import InputError
 from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderboard
+from mammobench.core.analysis.compare.narrow import judged_again
 from mammobench.core.analysis.compare.reference import against_reference
 from mammobench.core.analysis.compare.verdict import verdict
 from mammobench.core.analysis.stats.held_out import HeldOut
@@ -24,6 +25,7 @@ from mammobench.core.engine import saved, script
 from mammobench.core.engine.command import command_for
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.settings import Settings
 from mammobench.core.report.methods import paragraphs
 from tests.data.test_uploads import png
 
@@ -86,12 +88,12 @@ def test_a_reference_is_judged_on_the_cases_that_have_it_and_is_no_predictor(cli
     assert pd.isna(row.brier)
     assert pd.isna(row.tied_with_best)
     assert row.threshold == 4
-    without = row_of(run(clinic, drop="BI-RADS"), "logistic")
+    without = row_of(run(clinic, drop="BI-RADS", metric="auc"), "logistic")
     pd.testing.assert_series_equal(row_of(results, "logistic"), without)
 
     assert said(results).answer.endswith("It beats BI-RADS (reference) on accuracy and AUC.")
     assert "On the 230 cases that have the reference (10 lack it)" in said(results).lead
-    pair = mammobench.head_to_head(results, "logistic", "reference")
+    pair = mammobench.head_to_head(results, "logistic", "reference", "accuracy")
     scores = mammobench.score_table(results).query("classifier == 'logistic' and case >= 10")
     assert pair["cases"] == 230
     assert pair["difference"] == pytest.approx((scores.truth == scores.predicted).mean() - row.accuracy)
@@ -113,15 +115,53 @@ def test_a_saved_comparison_holds_only_the_ranks_of_a_measurement(clinic, run):
     results = run(clinic, reference="size:1")
     opened = saved.read(io.BytesIO(saved.to_bytes(results)))
     assert {*mammobench.score_table(opened).query("classifier == 'reference'")["score"]} == {*range(1, 237)}
+    view = mammobench.Results.of(opened).inspect("reference")
+    assert view.operating_point()["threshold"] == pytest.approx((clinic["size"] < 1).sum(), abs=1)
     pd.testing.assert_series_equal(row_of(opened, "reference")[1:], row_of(results, "reference")[1:])
 
 
-def test_a_saved_reference_gives_the_same_verdicts_by_patient(clinic, run):
-    results = run(
-        clinic.assign(patient=[f"p{n % 120}" for n in range(N)]), reference="size:1", unit="patient"
-    )
+@pytest.mark.parametrize(("unit", "other"), [("patient", None), (None, "patient")])
+def test_saved_ranks_give_the_same_verdicts_by_patient_and_serve_no_other_unit(clinic, run, unit, other):
+    clinic.loc[[0, 1, 120], "size"] = np.nan
+    results = run(clinic.assign(patient=[f"p{n % 120}" for n in range(N)]), reference="size:1", unit=unit)
     opened = saved.read(io.BytesIO(saved.to_bytes(results)))
     pd.testing.assert_series_equal(row_of(opened, "reference")[1:], row_of(results, "reference")[1:])
+    assert all((fit.scores[~np.isnan(fit.scores)] % 1 == 0).all() for fit in opened.outcomes[-1].fits)
+    again = judged_again(opened, unit=other)
+    assert row_of(again, "reference").status == "skipped"
+    assert "only its ranks" in row_of(again, "reference").note
+    assert "reference" not in said(again).answer
+
+
+def test_a_reference_makes_the_auc_rank_and_tune_unless_a_metric_is_given(clinic, run):
+    results = run(clinic, reference="BI-RADS:4")
+    assert row_of(results, "logistic").ranked_by == "auc"
+    assert "does not depend on where the reference is cut" in said(results, "auc").lead
+    assert row_of(run(clinic, reference="BI-RADS:4", metric="f1"), "logistic").ranked_by == "f1"
+    masses, tuned = mammobench.load("mammographic-mass"), Settings.of(tune=True, **ONE)
+    assert Experiment(masses, tuned).settings.metric == "auc"
+    assert Experiment(masses, tuned, to_deploy=True).settings.metric == "auc"
+    assert Experiment(masses, tuned.but(reference="none")).settings.metric == "accuracy"
+
+
+def test_a_reference_may_all_but_give_the_outcome_away_but_a_predictor_may_not(clinic, run, tmp_path):
+    clinic["expert"] = 10 * (clinic["diagnosis"] == "malignant") + clinic["age"]
+    assert row_of(run(clinic, reference="Expert:5"), "reference").auc == 1
+    only = mammobench.run(clinic, reference="expert", only=["size", "expert"], **ONE)
+    assert only.cohort.feature_names == ("size",)
+    flags = "--reference expert:5 --reducers none --classifiers logistic"
+    assert main(["run", str(tmp_path / "clinic.csv"), *flags.split()]) == 0
+    with pytest.raises(mammobench.InputError, match="almost perfectly from 'leak' alone"):
+        run(clinic.assign(leak=2 * clinic["expert"]), reference="expert:5")
+
+
+def test_a_datasets_own_reference_goes_to_a_second_file_that_has_it():
+    second = pd.DataFrame({"Age": np.arange(30.5, 70), "Shape": "oval", "Margin": "obscured", "Density": 3})
+    second["diagnosis"] = ["benign", "malignant"] * 20
+    graded = second.assign(**{"BI-RADS": [3, 5, 4, 4] * 10})
+    row = row_of(mammobench.run("mammographic-mass", external=graded, **ONE), "reference")
+    assert (row.tp, row.fp, row.tn, row.fn) == (20, 10, 10, 0)
+    assert "reference" not in {*mammobench.compare("mammographic-mass", external=second, **ONE)["classifier"]}
 
 
 def test_folders_named_train_and_test_give_the_split(tmp_path):

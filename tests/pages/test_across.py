@@ -10,7 +10,9 @@ def test_the_tab_ranks_the_sidebars_methods_on_the_shipped_tables(open_page):
     assert "the best mean rank across the 4 datasets, " in page.text
     assert "With fewer than 5 datasets, the ranks are too few for a test." in page.text
     assert "Coimbra blood tests: 116 cases, 64 cancer (the positive class); 5-fold." in page.text
-    wdbc = page.traces(1)[0]  # the baseline and BI-RADS come first
+    assert "Ranked by AUC" in page.text  # as the masses are, for their reference
+    next(each for each in page.app.selectbox if each.label == "Rank all by").set_value("accuracy")
+    wdbc = page.settle().traces(1)[0]  # the baseline and BI-RADS come first
     assert sorted(row[0] for row in wdbc["z"][2:]) == pytest.approx([543 / 569, 557 / 569])
 
 

@@ -58,7 +58,7 @@ def told_apart(cohorts: Sequence[Cohort], by: str = "name") -> list[str]:
 
 
 def common_metric(several: Sequence[Results]) -> str:
-    """What ranks each of them, or else the AUC, which suits a dataset with a rare class as well."""
+    """What ranks each of them, or else the AUC, which suits a rare class and a reference as well."""
     first, *others = {ranked_by(results) for results in several}
     return "auc" if others else first
 

@@ -57,10 +57,12 @@ def ranked_by(results: Results, asked: str | None = None) -> str:
 
 def usual_metric(results: Results) -> str:
     """A rare class in either of two files decides. If the metric also tunes, the test cases have no say."""
-    if results.settings.tune:
-        return ranking_metric(None, known_truth(results.cohort, results.splits))
-    truths = (results.cohort.truth[file.cases] for file in results.cohort.files)
-    return ranking_metric(None, max(truths, key=has_rare_class))
+    cohort, settings = results.cohort, results.settings
+    if settings.tune:
+        has_reference = settings.has_reference(getattr(cohort, "reference", ""))
+        return ranking_metric(None, known_truth(cohort, results.splits), has_reference)
+    truths = (cohort.truth[file.cases] for file in cohort.files)
+    return ranking_metric(None, max(truths, key=has_rare_class), settings.has_reference())
 
 
 def leaderboard(

@@ -14,6 +14,7 @@ from .leaderboard import BASELINE, candidates
 from .reference import against_reference, reference_headline
 
 PROMISE = "the truly best method is among them 95% of the time"
+BY_AUC = "The ranking is by AUC, which does not depend on where the reference is cut."
 
 
 def key_to_marks(table: pd.DataFrame, bold: str = "bold") -> str:
@@ -53,7 +54,8 @@ def verdict(table: pd.DataFrame, results: Results, protocol: Protocol, metric: s
         sentences += [added.answer, added.lead]
     if pd.notna(baseline[metric]):
         sentences.append(baseline_in_words(baseline, metric))
-    return Headline(answer, " ".join(filter(None, [*sentences, _rarity(results, metric), about_patients])))
+    why = _rarity(results, metric) or BY_AUC * bool(against and metric == "auc")
+    return Headline(answer, " ".join(filter(None, [*sentences, why, about_patients])))
 
 
 def _lead(ranked: pd.DataFrame, metric: str, doubt: str, is_followed: bool) -> tuple[str, list[str]]:

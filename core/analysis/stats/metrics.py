@@ -186,9 +186,12 @@ def has_rare_class(truth: np.ndarray) -> bool:
     return bool(0 < min(sizes) < RARE * sum(sizes))
 
 
-def ranking_metric(asked: str | None, truth: np.ndarray) -> str:
-    """The one asked for, or else accuracy, or the AUC where accuracy would mislead."""
-    name = asked or ("auc" if has_rare_class(truth) else "accuracy")
+def ranking_metric(asked: str | None, truth: np.ndarray, has_reference: bool = False) -> str:
+    """The one asked for, or else accuracy, or the AUC where accuracy would mislead.
+
+    It would against a reference, whose cut is seldom set for accuracy.
+    """
+    name = asked or ("auc" if has_reference or has_rare_class(truth) else "accuracy")
     check_metric(name)
     return name
 

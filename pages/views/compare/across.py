@@ -47,14 +47,14 @@ def show_across(request: Request, results: Results, metric: str) -> None:
     if len(several) < 2:
         st.info("Choose at least one other dataset, to see whether the same methods lead there.")
         return
-    if len({ranked_by(each) for each in several}) > 1:
+    if len({ranked_by(each) for each in several}) > 1 and metric == ranked_by(results):  # none was chosen
         metric = st.selectbox(
             "Rank all by",
             list(METRICS),
             list(METRICS).index(common_metric(several)),
             lambda name: METRICS[name].label,
             key=keys.ACROSS_METRIC,
-            help="On their own, these datasets are ranked by different metrics. AUC suits a rare class too.",
+            help="On their own, these datasets are ranked by different metrics. AUC suits them all.",
             width=260,
             **keys.KEPT,
         )
