@@ -16,8 +16,8 @@ from mammobench.core import api
 from mammobench.core.analysis.compare.narrow import judged_again
 from mammobench.core.engine import saved
 from mammobench.core.engine.command import command_for
-from mammobench.core.engine.ensemble import is_ensemble
 from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.extra_rows.ensemble import is_ensemble
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Outcome
 from mammobench.core.engine.settings import Settings

@@ -22,8 +22,8 @@ from benchmarks.timing import empty_cache, seconds
 from benchmarks.visitor import Visitor
 from mammobench.core import api
 from mammobench.core.analysis.compare.gather import gather
-from mammobench.core.analysis.stats.metrics import intervals
-from mammobench.core.analysis.stats.resampling import lead
+from mammobench.core.stats.metrics import intervals
+from mammobench.core.stats.resampling import lead
 from mammobench.core.workspace import close_workspaces
 from tests.pages.browser import ROOT, chromium, serving, settle
 

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from mammobench.core.analysis.stats.held_out import HeldOut, ratio
-from mammobench.core.analysis.stats.metric_kinds import Counts, FromCounts
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.stats.held_out import HeldOut, ratio
+from mammobench.core.stats.metric_kinds import Counts, FromCounts
+from mammobench.core.stats.metrics import METRICS
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,11 +23,11 @@ from .data.second_file import with_second
 from .data.stored_names import name_from
 from .data.tables.writer import csv_pieces, to_csv
 from .engine import named_columns, saved
-from .engine.config import Config, Keywords, Source
 from .engine.experiment import Experiment, with_methods
-from .engine.files import INPUTS
 from .engine.jobs.manager import JobManager
 from .engine.plan import Plan
+from .engine.repeating.config import Config, Keywords, Source
+from .engine.repeating.files import INPUTS
 from .engine.results import Results
 from .engine.settings import Settings
 from .errors import InputError

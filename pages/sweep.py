@@ -7,10 +7,10 @@ from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows
 from mammobench.core.analysis.compare.narrow import cases_used
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.compare.sweep import sweep_headline
-from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS
 from mammobench.core.engine.command import command_for
 from mammobench.core.engine.results import Results
 from mammobench.core.plots.sweep import lines, surface
+from mammobench.core.stats.metrics import HEADLINE_METRICS, METRICS
 from mammobench.pages.views.sweep import choose_sweep
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, choose_metric, show_problems, swept

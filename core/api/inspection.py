@@ -10,8 +10,8 @@ from mammobench.core.analysis.compare.tuning import choices_by_split
 from mammobench.core.analysis.inspect import mistakes, prevalence, probabilities, set_sensitivity, thresholds
 from mammobench.core.analysis.inspect.learned import Refit, kept_table, loss_table
 from mammobench.core.analysis.inspect.subject import Subject
-from mammobench.core.engine import script
 from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.repeating import script
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.plots import learned, theme

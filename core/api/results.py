@@ -21,7 +21,6 @@ from mammobench.core.analysis.compare.subgroups import grouping, subgroup_table
 from mammobench.core.analysis.compare.verdict import verdict
 from mammobench.core.analysis.inspect.importance import importances
 from mammobench.core.analysis.inspect.subject import Subject
-from mammobench.core.analysis.stats.metrics import shown_with
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine import results as engine
 from mammobench.core.engine.experiment import Experiment
@@ -33,6 +32,7 @@ from mammobench.core.plots import curves as curve_plots
 from mammobench.core.plots.learned import importance_bars
 from mammobench.core.plots.sweep import lines, surface
 from mammobench.core.report.table import headings, ranked_rows
+from mammobench.core.stats.metrics import shown_with
 from mammobench.core.words import columns_in_words, plural, some
 from mammobench.core.workspace import workspace
 

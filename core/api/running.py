@@ -22,8 +22,8 @@ from mammobench.core.data.tables.choices import ASKED
 from mammobench.core.data.tables.frames import as_frame, table_of
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.engine import named_columns, saved
-from mammobench.core.engine.config import spread
 from mammobench.core.engine.experiment import Experiment, with_methods
+from mammobench.core.engine.repeating.config import spread
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import DataWarning, InputError
 from mammobench.core.methods import catalogue

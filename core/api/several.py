@@ -10,13 +10,13 @@ import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare import across as ranking
 from mammobench.core.analysis.compare.across_words import across_headline, across_remarks, side_by_side
-from mammobench.core.analysis.stats.ranks import FEWEST_DATASETS
 from mammobench.core.batch import Batch, planned
-from mammobench.core.engine.config import FOR_THE_STUDY, config_for, read_config
+from mammobench.core.engine.repeating.config import FOR_THE_STUDY, config_for, read_config
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.plots.across import critical_differences, dataset_map
 from mammobench.core.report.across import across_to_html
 from mammobench.core.report.latex import across_to_latex
+from mammobench.core.stats.ranks import FEWEST_DATASETS
 from mammobench.core.storage import check_outputs, write_file
 from mammobench.core.workspace import workspace
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from mammobench.core.data.reading import Reading, SecondReading
-from mammobench.core.engine.files import OUTPUTS
+from mammobench.core.engine.repeating.files import OUTPUTS
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 

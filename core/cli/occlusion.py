@@ -8,9 +8,9 @@ import pandas as pd
 from mammobench.core.analysis.inspect.occlusion import LIMITS, all_maps, in_words
 from mammobench.core.batch import experiment_of
 from mammobench.core.data.tables.writer import to_csv
-from mammobench.core.engine.config import FOR_A_DATASET, Source
-from mammobench.core.engine.files import INPUTS
 from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.repeating.config import FOR_A_DATASET, Source
+from mammobench.core.engine.repeating.files import INPUTS
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
 from mammobench.core.plots.occlusion import sheet

@@ -28,19 +28,19 @@ from mammobench.core.analysis.compare.second_file import overlap
 from mammobench.core.analysis.compare.subgroups import Grouping, subgroup_table
 from mammobench.core.analysis.compare.tuning import printed, tuning_headline, tuning_table
 from mammobench.core.analysis.compare.verdict import PROMISE, verdict
-from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.batch import Batch, planned
 from mammobench.core.data.second_file import findings_of
 from mammobench.core.engine.command import portable
-from mammobench.core.engine.config import FOR_THE_STUDY, Config, read_config
 from mammobench.core.engine.jobs.job import Job
 from mammobench.core.engine.jobs.manager import JobManager
 from mammobench.core.engine.jobs.workers import ThisProcess
 from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.repeating.config import FOR_THE_STUDY, Config, read_config
 from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.own import own_among
 from mammobench.core.report.table import as_text, cells
+from mammobench.core.stats.metrics import METRICS, shown_with
 from mammobench.core.words import plural, some
 from mammobench.core.workspace import Workspace
 

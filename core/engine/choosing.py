@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.stats.held_out import HeldOut
+from mammobench.core.stats.metrics import METRICS
 
 from .operating_point import as_margins, fit_platt, pick_threshold, sigmoid
 from .results import Fit

@@ -5,13 +5,13 @@ from copy import copy
 from dataclasses import replace
 from itertools import chain, product
 
-from mammobench.core.analysis.stats.metrics import check_metric, ranking_metric
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.units import check_whole
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Carrier, Reducer
 from mammobench.core.options import Value
+from mammobench.core.stats.metrics import check_metric, ranking_metric
 
 from . import named_columns
 from .fusing import Columns

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import cache
 
-from mammobench.core.analysis.stats.metrics import ranking_metric
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
+from mammobench.core.stats.metrics import ranking_metric
 
 from .batching import cold_seconds
 from .choosing import Search, tuning_metric
 from .combinations import Combination, ranker_of, why_impossible
-from .combining import combined
 from .experiment import MAX_FITS, Experiment
-from .given_scores import given_rows
+from .extra_rows.combining import combined
+from .extra_rows.given_scores import given_rows
 from .hardware import Hardware, local_hardware
-from .learned import DETAILS
+from .looks.learned import DETAILS
 from .members import needs_inner
 from .results import Outcome, Problem, Results
 from .rows import Row

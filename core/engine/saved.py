@@ -30,7 +30,7 @@ from mammobench.core.words import plural
 
 from .combinations import Combination
 from .command import command_for, portable
-from .elsewhere import without_measurements
+from .extra_rows.elsewhere import without_measurements
 from .hardware import cores
 from .results import Elsewhere, Fit, Outcome, Results
 from .settings import Settings

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare.across import Across
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.stats.metrics import METRICS
 
 from . import theme
 from .comparison import NO_VALUE, wrapped

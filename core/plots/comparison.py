@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare.headline import with_interval
 from mammobench.core.analysis.compare.subgroups import why_empty
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.stats.metrics import METRICS
 
 from . import theme
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.stats.metrics import METRICS
 from mammobench.core.studies.lessons.readings import MOST_SHUFFLES, RATES
 
 from . import theme

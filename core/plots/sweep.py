@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare.leaderboard import BASELINE
 from mammobench.core.analysis.compare.sweep import Axis
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.stats.metrics import METRICS
 
 from . import theme
 

@@ -9,8 +9,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mammobench.core.analysis.compare.names import MAJORITY
-from mammobench.core.engine.ensemble import ENSEMBLE
-from mammobench.core.engine.given_scores import REFERENCE
+from mammobench.core.engine.extra_rows.ensemble import ENSEMBLE
+from mammobench.core.engine.extra_rows.given_scores import REFERENCE
 from mammobench.core.engine.results import COLUMNS
 from mammobench.core.methods import catalogue
 

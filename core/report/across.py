@@ -7,7 +7,7 @@ from mammobench.core.analysis.compare import across_words as words
 from mammobench.core.analysis.compare.across import Across
 from mammobench.core.analysis.compare.subgroups import Grouping
 from mammobench.core.analysis.inspect.refits import Finish
-from mammobench.core.engine.config import config_for
+from mammobench.core.engine.repeating.config import config_for
 from mammobench.core.options import respelled
 from mammobench.core.plots.across import critical_differences, dataset_map, heat_map_key
 

@@ -41,13 +41,13 @@ from mammobench.core.analysis.compare.subgroups import (
 from mammobench.core.analysis.compare.tuning import printed, signed, tuning_headline, tuning_table
 from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
 from mammobench.core.analysis.inspect.refits import Finish
-from mammobench.core.analysis.stats.calibration import CALIBRATION
-from mammobench.core.analysis.stats.metrics import METRICS, shown_with
 from mammobench.core.engine.results import Results, scorer_of
 from mammobench.core.engine.saved import origin_of
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.plots import added as added_plots
 from mammobench.core.plots.comparison import CAPTION, forest
+from mammobench.core.stats.calibration import CALIBRATION
+from mammobench.core.stats.metrics import METRICS, shown_with
 from mammobench.core.words import columns_in_words, plural
 
 from . import about_data

@@ -11,10 +11,10 @@ from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.curves import curve_table
 from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows, references
 from mammobench.core.analysis.compare.verdict import key_to_marks
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.plots import curves
 from mammobench.core.plots.comparison import heat_map, roc_curves
+from mammobench.core.stats.metrics import METRICS
 
 LEADING = 5
 FEWEST_IN_A_POINT = 5  # patients; a point of one would be her own probability and outcome

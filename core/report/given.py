@@ -3,8 +3,8 @@
 import numpy as np
 
 from mammobench.core.analysis.compare.headline import case_noun, judged_noun
-from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.engine.results import Results
+from mammobench.core.stats.resampling import RESAMPLES
 from mammobench.core.words import plural
 
 

@@ -15,8 +15,8 @@ from mammobench.core.analysis.compare.across_words import (
 from mammobench.core.analysis.compare.headline import predictors
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.analysis.compare.verdict import PROMISE
-from mammobench.core.analysis.stats.metrics import shown_with
 from mammobench.core.engine.results import Results
+from mammobench.core.stats.metrics import shown_with
 from mammobench.core.words import plural
 
 from .table import Cell, PrintedRow, caption, headings, ranked_rows

@@ -11,8 +11,6 @@ from mammobench.core.analysis.compare.headline import (
     judged_noun,
     named_patients,
 )
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.resampling import RESAMPLES
 from mammobench.core.data.dataset import ROI_SIDE, Cohort, Dataset
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
@@ -20,6 +18,8 @@ from mammobench.core.methods import catalogue
 from mammobench.core.methods.backbones import backbones_among
 from mammobench.core.methods.own import Own, own_among
 from mammobench.core.methods.spec import SPREAD, Choice
+from mammobench.core.stats.metrics import METRICS
+from mammobench.core.stats.resampling import RESAMPLES
 from mammobench.core.words import listed, plural, spell
 
 from . import choosing, given

@@ -9,9 +9,9 @@ import pandas as pd
 from mammobench.core.analysis.compare.headline import conditions, describe
 from mammobench.core.analysis.compare.leaderboard import BASELINE, finished_rows, starred
 from mammobench.core.analysis.compare.narrow import cases_used
-from mammobench.core.analysis.stats.metrics import MEASURES, METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.stats.metrics import MEASURES, METRICS, shown_with
 
 INDENT = "\N{NO-BREAK SPACE}" * 4  # a margin would be lost in pasting
 

@@ -11,7 +11,7 @@ from mammobench.core.analysis.inspect import equation, importance
 from mammobench.core.analysis.inspect.refits import Finish, is_table, plan_behind
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.batching import cold_seconds
-from mammobench.core.engine.importance import IMPORTANCE
+from mammobench.core.engine.looks.importance import IMPORTANCE
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError

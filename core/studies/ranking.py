@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline, conditions, describe
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.rois.sets import CBIS_NAME
 from mammobench.core.engine import saved
@@ -19,6 +18,7 @@ from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
+from mammobench.core.stats.metrics import METRICS
 from mammobench.core.words import plural
 
 from .shipped import provenance

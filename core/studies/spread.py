@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.gather import gather
-from mammobench.core.analysis.stats.metric_kinds import Counts, FromCounts, split_counts
-from mammobench.core.analysis.stats.metrics import METRICS, rate, value
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.stats.metric_kinds import Counts, FromCounts, split_counts
+from mammobench.core.stats.metrics import METRICS, rate, value
 
 MEASURES = {name: metric.label for name, metric in METRICS.items() if isinstance(metric, FromCounts)} | {
     "test_error": "Test error",

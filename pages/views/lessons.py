@@ -9,11 +9,11 @@ import streamlit as st
 
 from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.analysis.inspect import prevalence
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
 from mammobench.core.plots import lessons as plots
 from mammobench.core.plots.thresholds import thousand_women
+from mammobench.core.stats.metrics import METRICS
 from mammobench.core.studies.lessons import leaks, readings
 from mammobench.core.studies.spec import Part
 from mammobench.core.studies.spread import is_complete

@@ -8,9 +8,9 @@ import streamlit as st
 from mammobench.core.analysis.compare import names
 from mammobench.core.analysis.compare.leaderboard import leaderboard, ranked_by, remarks, usual_metric
 from mammobench.core.analysis.compare.sweep import Axis, sweep_table
-from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, MEASURES, METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
+from mammobench.core.stats.metrics import HEADLINE_METRICS, MEASURES, METRICS
 from mammobench.core.words import some
 
 from . import keys

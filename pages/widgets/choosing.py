@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.settings import OPTIONS, TARGETS, Settings
+from mammobench.core.stats.metrics import METRICS
 
 from . import keys
 from .board import asked_metric

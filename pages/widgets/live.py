@@ -10,7 +10,7 @@ import streamlit as st
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.jobs.job import Job
-from mammobench.core.engine.learned import DETAILS
+from mammobench.core.engine.looks.learned import DETAILS
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.settings import Settings

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from hypothesis import strategies as st
 
-from mammobench.core.analysis.stats.held_out import HeldOut
+from mammobench.core.stats.held_out import HeldOut
 
 
 def from_scores(truth, scores, *, folds=1, patient=None) -> HeldOut:

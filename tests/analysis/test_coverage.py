@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.coverage import DESIGNS, NOISE, STRONG, TUNED, WEAK, baseline_beaten, comparisons, coverage
 from benchmarks.simulation import LEARNERS, Setting
-from mammobench.core.analysis.stats.metrics import METRICS
+from mammobench.core.stats.metrics import METRICS
 
 
 @pytest.mark.parametrize("auc", [WEAK, STRONG])

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose
 
-from mammobench.core.analysis.stats.intervals import Z
-from mammobench.core.analysis.stats.metrics import METRICS, value
-from mammobench.core.analysis.stats.resampling import head_to_head
+from mammobench.core.stats.intervals import Z
+from mammobench.core.stats.metrics import METRICS, value
+from mammobench.core.stats.resampling import head_to_head
 from tests.analysis.examples import awkward, empty, repeated, take_methods, take_rows, with_errors
 
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import binomtest, rankdata
 
-from mammobench.core.analysis.stats.intervals import Z
-from mammobench.core.analysis.stats.metrics import METRICS, intervals, measured
+from mammobench.core.stats.intervals import Z
+from mammobench.core.stats.metrics import METRICS, intervals, measured
 from tests.analysis import examples
 from tests.analysis.examples import awkward, from_scores, take_methods, with_errors
 

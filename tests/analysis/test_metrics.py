@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics as sk
 
 from benchmarks.simulation import Setting, simulate
-from mammobench.core.analysis.stats.metric_kinds import Counts, counts, split_counts
-from mammobench.core.analysis.stats.metrics import METRICS, measured, rate
+from mammobench.core.stats.metric_kinds import Counts, counts, split_counts
+from mammobench.core.stats.metrics import METRICS, measured, rate
 from tests.analysis.examples import awkward, empty, from_scores, repeated, shuffled, swapped, take_methods
 
 ORACLES = {

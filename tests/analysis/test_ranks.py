@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from mammobench.core.analysis.stats.ranks import friedman, ranks_of
+from mammobench.core.stats.ranks import friedman, ranks_of
 
 # His Table 6: the AUC, in thousandths, of four kinds of C4.5 on 14 datasets. He ranks the two 975s apart.
 DEMSAR = np.array(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import bootstrap, mannwhitneyu
 
-from mammobench.core.analysis.stats.resampling import MOST_UNITS, PatientBootstrap
+from mammobench.core.stats.resampling import MOST_UNITS, PatientBootstrap
 from tests.analysis.examples import from_scores, with_errors
 
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 from sklearn.metrics import roc_curve
 
-from mammobench.core.analysis.stats.metrics import measured
-from mammobench.core.analysis.stats.roc import mean_roc
+from mammobench.core.stats.metrics import measured
+from mammobench.core.stats.roc import mean_roc
 from tests.analysis.examples import awkward, empty, from_scores
 
 

@@ -11,11 +11,11 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, brier_score_loss
 
-from mammobench.core.analysis.stats import curves
-from mammobench.core.analysis.stats.calibration import calibration
-from mammobench.core.analysis.stats.metrics import value
-from mammobench.core.analysis.stats.precision import precision
-from mammobench.core.analysis.stats.resampling import MOST_UNITS, PatientBootstrap, head_to_head, lead
+from mammobench.core.stats import curves
+from mammobench.core.stats.calibration import calibration
+from mammobench.core.stats.metrics import value
+from mammobench.core.stats.precision import precision
+from mammobench.core.stats.resampling import MOST_UNITS, PatientBootstrap, head_to_head, lead
 from tests.analysis.examples import awkward, from_scores, repeated, take_methods
 
 

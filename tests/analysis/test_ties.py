@@ -7,8 +7,8 @@ from numpy.testing import assert_array_equal
 from threadpoolctl import threadpool_limits
 
 from benchmarks.simulation import Setting, simulate
-from mammobench.core.analysis.stats.metrics import METRICS, value
-from mammobench.core.analysis.stats.resampling import beats_baseline, lead
+from mammobench.core.stats.metrics import METRICS, value
+from mammobench.core.stats.resampling import beats_baseline, lead
 from tests.analysis.examples import awkward, empty, from_scores, repeated, shuffled, take_methods, with_errors
 
 

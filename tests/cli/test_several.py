@@ -11,7 +11,7 @@ import pytest
 
 import mammobench
 from mammobench.core.cli.main import main, parser
-from mammobench.core.engine.config import FOR_THE_STUDY, read_config
+from mammobench.core.engine.repeating.config import FOR_THE_STUDY, read_config
 from mammobench.core.workspace import close_workspaces
 
 TWO = "--reducers none --classifiers logistic,lda"

@@ -17,16 +17,17 @@ from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderbo
 from mammobench.core.analysis.compare.narrow import judged_again
 from mammobench.core.analysis.compare.reference import against_reference
 from mammobench.core.analysis.compare.verdict import verdict
-from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.metrics import MEASURES, interval_columns
-from mammobench.core.analysis.stats.resampling import against_last
 from mammobench.core.cli.main import main
-from mammobench.core.engine import saved, script
+from mammobench.core.engine import saved
 from mammobench.core.engine.command import command_for
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.repeating import script
 from mammobench.core.engine.settings import Settings
 from mammobench.core.report.methods import paragraphs
+from mammobench.core.stats.held_out import HeldOut
+from mammobench.core.stats.metrics import MEASURES, interval_columns
+from mammobench.core.stats.resampling import against_last
 from tests.data.test_uploads import png
 
 pytestmark = pytest.mark.filterwarnings("ignore::mammobench.DataWarning")

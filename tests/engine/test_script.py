@@ -9,15 +9,15 @@ from sklearn.metrics import get_scorer_names
 from sklearn.naive_bayes import GaussianNB
 
 from mammobench.core.analysis.compare.leaderboard import leaderboard
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.tables.writer import to_csv
 from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan
-from mammobench.core.engine.script import DATA_FILE, data_table, script, why_no_script
+from mammobench.core.engine.repeating.script import DATA_FILE, data_table, script, why_no_script
 from mammobench.core.engine.settings import Settings
 from mammobench.core.methods import catalogue
+from mammobench.core.stats.metrics import METRICS
 
 HOSTILE = "x'\"\"\"\nraise SystemExit('ran') # {seed} \\"
 FEW_TREES = {"random-forest.trees": 5, "xgboost.trees": 5, "xgboost.depth": 2, "xgboost.disease_weight": 2}

@@ -11,7 +11,7 @@ from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.batching import cold_seconds, make_tasks
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.fitting import prepare
-from mammobench.core.engine.learned import DETAILS
+from mammobench.core.engine.looks.learned import DETAILS
 from mammobench.core.engine.pipeline import build_classifier, score
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings

@@ -17,18 +17,19 @@ from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.headline import conditions, describe
 from mammobench.core.analysis.compare.leaderboard import BASELINE, leaderboard
 from mammobench.core.analysis.compare.second_file import overlap
-from mammobench.core.analysis.stats.intervals import difference_widening, interval_widening
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.api import load
 from mammobench.core.cli.main import main
 from mammobench.core.data.second_file import with_second
 from mammobench.core.data.tables.writer import to_csv
-from mammobench.core.engine import saved, script
+from mammobench.core.engine import saved
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.repeating import script
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.report.document import to_html
+from mammobench.core.stats.intervals import difference_widening, interval_widening
+from mammobench.core.stats.metrics import METRICS
 from tests.report.cohorts import FEATURES, two_hospitals, written
 
 ONE = {"reducers": "none", "classifiers": "logistic"}

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.ranks import FEWEST_DATASETS, Friedman, friedman, ranks_of
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
+from mammobench.core.stats.metrics import METRICS
+from mammobench.core.stats.ranks import FEWEST_DATASETS, Friedman, friedman, ranks_of
 
 from .leaderboard import BASELINE, leaderboard, ranked_by
 from .names import method_label, varied_params

@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.ranks import ALPHA, FEWEST_DATASETS
+from mammobench.core.stats.metrics import METRICS
+from mammobench.core.stats.ranks import ALPHA, FEWEST_DATASETS
 from mammobench.core.words import listed, plural, some
 
 from .across import Across

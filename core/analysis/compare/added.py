@@ -7,10 +7,10 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats import metrics
-from mammobench.core.analysis.stats.resampling import RESAMPLES, against_last
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.stats import metrics
+from mammobench.core.stats.resampling import RESAMPLES, against_last
 from mammobench.core.words import columns_in_words
 
 from . import names

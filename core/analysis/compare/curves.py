@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mammobench.core.analysis.stats.curves import Columns, calibration_bins, net_benefit, precision_recall
-from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.roc import mean_roc
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.stats.curves import Columns, calibration_bins, net_benefit, precision_recall
+from mammobench.core.stats.held_out import HeldOut
+from mammobench.core.stats.roc import mean_roc
 
 from .gather import gather
 from .leaderboard import NAMING

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.metric_kinds import split_counts
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import UNKNOWN
 from mammobench.core.data.units import unit_names
 from mammobench.core.engine.combinations import assignments
 from mammobench.core.engine.results import Results
+from mammobench.core.stats.metric_kinds import split_counts
+from mammobench.core.stats.metrics import METRICS
 
 from .gather import gather
 from .leaderboard import NAMING, identify

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.data.units import calls, means
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol, Split
+from mammobench.core.stats.held_out import HeldOut
 
 
 def gather(results: Results, protocol: Protocol, outcomes: Sequence[Outcome], whole: bool = False) -> HeldOut:

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.resampling import Contest, HeadToHead
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.data.units import noun_of
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.stats.metrics import METRICS
+from mammobench.core.stats.resampling import Contest, HeadToHead
 from mammobench.core.words import counted, plural, quoted, some, spell
 
 from .gather import tested_truth

@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.calibration import CALIBRATION
-from mammobench.core.analysis.stats.held_out import HeldOut, defined_mean, ratio
-from mammobench.core.analysis.stats.metric_kinds import Counts
-from mammobench.core.analysis.stats.metrics import (
+from mammobench.core.engine.experiment import COUNT
+from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.engine.splits import Protocol, known_truth
+from mammobench.core.methods import catalogue
+from mammobench.core.stats.calibration import CALIBRATION
+from mammobench.core.stats.held_out import HeldOut, defined_mean, ratio
+from mammobench.core.stats.metric_kinds import Counts
+from mammobench.core.stats.metrics import (
     HEADLINE_METRICS,
     MEASURES,
     METRICS,
@@ -22,11 +26,7 @@ from mammobench.core.analysis.stats.metrics import (
     shown_with,
     why_empty,
 )
-from mammobench.core.analysis.stats.resampling import PatientBootstrap, beats_baseline, lead
-from mammobench.core.engine.experiment import COUNT
-from mammobench.core.engine.results import Outcome, Results
-from mammobench.core.engine.splits import Protocol, known_truth
-from mammobench.core.methods import catalogue
+from mammobench.core.stats.resampling import PatientBootstrap, beats_baseline, lead
 
 from . import names
 from .gather import gather

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from mammobench.core.data.dataset import Cohort, Dataset
-from mammobench.core.engine.combining import rejudged
 from mammobench.core.engine.command import command_for
-from mammobench.core.engine.ensemble import is_ensemble
+from mammobench.core.engine.extra_rows.combining import rejudged
+from mammobench.core.engine.extra_rows.ensemble import is_ensemble
 from mammobench.core.engine.members import possible_members
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.settings import Settings

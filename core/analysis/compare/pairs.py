@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.resampling import HeadToHead, head_to_head
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError, unknown_name
+from mammobench.core.stats.metrics import METRICS
+from mammobench.core.stats.resampling import HeadToHead, head_to_head
 from mammobench.core.words import plural, quoted, some
 
 from .gather import gather

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats import metrics
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.resampling import Contest, against_last
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.stats import metrics
+from mammobench.core.stats.metrics import METRICS
+from mammobench.core.stats.resampling import Contest, against_last
 from mammobench.core.words import listed, plural
 
 from .gather import gather, tested_truth

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats import metrics
-from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.metric_kinds import Counts
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.columns import cells_of, find_column, with_suffix
 from mammobench.core.data.dataset import Cohort, Dataset
 from mammobench.core.data.tables.numbers import typed_numbers
 from mammobench.core.engine.results import Results
 from mammobench.core.errors import InputError
+from mammobench.core.stats import metrics
+from mammobench.core.stats.held_out import HeldOut
+from mammobench.core.stats.metric_kinds import Counts
+from mammobench.core.stats.metrics import METRICS
 from mammobench.core.words import plural, spell
 
 from .gather import gather

@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine import sliders
 from mammobench.core.engine.combinations import Combination
@@ -17,6 +16,7 @@ from mammobench.core.engine.sliders import numeric_positions
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.options import Param
+from mammobench.core.stats.metrics import METRICS
 from mammobench.core.words import some, spell
 
 from . import names

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.analysis.stats.resampling import head_to_head
 from mammobench.core.engine.choosing import tuning_metric
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.methods import catalogue
+from mammobench.core.stats.metrics import METRICS
+from mammobench.core.stats.resampling import head_to_head
 from mammobench.core.words import plural, spell
 
 from . import names

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import METRICS, has_rare_class
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.splits import Protocol
+from mammobench.core.stats.metrics import METRICS, has_rare_class
 from mammobench.core.words import plural
 
 from .added import added_headline

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from mammobench.core.analysis.stats.metrics import interval_columns
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.data.units import PATIENT, unit_names
-from mammobench.core.engine.ensemble import is_ensemble
+from mammobench.core.engine.extra_rows.ensemble import is_ensemble
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.methods import catalogue
+from mammobench.core.stats.metrics import interval_columns
 from mammobench.core.words import columns_in_words
 
 from . import names

@@ -9,7 +9,7 @@ from mammobench.core.analysis.compare.headline import case_noun
 from mammobench.core.analysis.compare.tuning import short
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.combinations import Combination
-from mammobench.core.engine.equation import EQUATION, MOST_TERMS
+from mammobench.core.engine.looks.equation import EQUATION, MOST_TERMS
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.errors import InputError

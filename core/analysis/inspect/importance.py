@@ -7,7 +7,7 @@ from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.analysis.compare.leaderboard import NAMING, finished_rows, identify
 from mammobench.core.analysis.compare.second_file import require_outcomes
 from mammobench.core.data.dataset import Cohort, Dataset
-from mammobench.core.engine.importance import IMPORTANCE
+from mammobench.core.engine.looks.importance import IMPORTANCE
 from mammobench.core.engine.pipeline import evenly_spaced
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.words import plural

@@ -1,4 +1,4 @@
-"""What a method learned, as tables. `engine.learned` makes the arrays of a refit."""
+"""What a method learned, as tables. `engine.looks.learned` makes the arrays of a refit."""
 
 from dataclasses import dataclass
 from functools import cached_property

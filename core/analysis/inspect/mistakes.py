@@ -7,11 +7,11 @@ import pandas as pd
 
 from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.views import case_columns
-from mammobench.core.analysis.stats.held_out import HeldOut, ratio
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.engine.results import Outcome, Results
 from mammobench.core.engine.splits import Protocol
 from mammobench.core.memory import remembered
+from mammobench.core.stats.held_out import HeldOut, ratio
 
 from .subject import Subject
 

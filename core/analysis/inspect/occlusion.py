@@ -12,7 +12,7 @@ from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.analysis.compare.names import method_label, varied_params
 from mammobench.core.data.dataset import UNKNOWN, Cohort, Dataset
 from mammobench.core.engine.combinations import Combination
-from mammobench.core.engine.occlusion import SCORES, SQUARE, STARTS, covers, occlusion_of
+from mammobench.core.engine.looks.occlusion import SCORES, SQUARE, STARTS, covers, occlusion_of
 from mammobench.core.engine.operating_point import as_margins
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.results import Elsewhere, Outcome

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline
-from mammobench.core.analysis.stats.metric_kinds import Counts
-from mammobench.core.analysis.stats.metrics import METRICS, rate
+from mammobench.core.stats.metric_kinds import Counts
+from mammobench.core.stats.metrics import METRICS, rate
 from mammobench.core.words import plural
 
 WOMEN = 1000

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline
-from mammobench.core.analysis.stats import curves, metrics
 from mammobench.core.memory import remembered
+from mammobench.core.stats import curves, metrics
 
 from .subject import Subject
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline, diseased
-from mammobench.core.analysis.stats import metrics
-from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.memory import remembered
+from mammobench.core.stats import metrics
+from mammobench.core.stats.held_out import HeldOut
 
 from .subject import Subject
 from .thresholds import measured, rates_in_words

@@ -7,10 +7,10 @@ from statistics import median_high, median_low
 import numpy as np
 
 from mammobench.core.analysis.compare.gather import gather
-from mammobench.core.analysis.stats.held_out import HeldOut
 from mammobench.core.data.dataset import Cohort
 from mammobench.core.engine.combinations import Combination
 from mammobench.core.engine.results import Outcome, Results
+from mammobench.core.stats.held_out import HeldOut
 
 STEPS = 100  # of the threshold, across its range
 MARGIN_STEPS = 500  # of the slider, on each side of zero

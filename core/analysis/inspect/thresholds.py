@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.analysis.compare.headline import Headline, diseased, finds, with_interval
-from mammobench.core.analysis.stats import metrics
-from mammobench.core.analysis.stats.curves import counts_at
-from mammobench.core.analysis.stats.held_out import HeldOut
-from mammobench.core.analysis.stats.roc import mean_roc
 from mammobench.core.memory import remembered
+from mammobench.core.stats import metrics
+from mammobench.core.stats.curves import counts_at
+from mammobench.core.stats.held_out import HeldOut
+from mammobench.core.stats.roc import mean_roc
 
 from .subject import Subject
 

@@ -5,11 +5,11 @@ import pandas as pd
 
 from mammobench.core.analysis.compare.gather import gather
 from mammobench.core.analysis.compare.headline import Headline
-from mammobench.core.analysis.stats.metric_kinds import Counts, counts
-from mammobench.core.analysis.stats.metrics import rate
 from mammobench.core.data.wisconsin import wbc, wdbc
 from mammobench.core.engine.results import Results
 from mammobench.core.methods import catalogue
+from mammobench.core.stats.metric_kinds import Counts, counts
+from mammobench.core.stats.metrics import rate
 from mammobench.core.studies.papers import ddsm, xu
 from mammobench.core.studies.spec import Part
 from mammobench.core.studies.spread import per_split

@@ -11,7 +11,6 @@ from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.analysis.compare.leaderboard import leaderboard, ranked_by
 from mammobench.core.analysis.compare.narrow import narrowed
 from mammobench.core.analysis.compare.stacked import of_each
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data import registry
 from mammobench.core.engine.results import Results
 from mammobench.core.engine.settings import Settings
@@ -19,6 +18,7 @@ from mammobench.core.errors import InputError
 from mammobench.core.memory import remembered
 from mammobench.core.plots.across import critical_differences, dataset_map, heat_map_key
 from mammobench.core.report.across import across_to_html
+from mammobench.core.stats.metrics import METRICS
 from mammobench.core.workspace import workspace
 from mammobench.pages.widgets import keys, show
 from mammobench.pages.widgets.live import Request, results_of

@@ -9,10 +9,10 @@ import streamlit as st
 
 from mammobench.core.analysis.compare.leaderboard import BASELINE, references, starred
 from mammobench.core.analysis.compare.verdict import PROMISE
-from mammobench.core.analysis.stats.calibration import CALIBRATION
-from mammobench.core.analysis.stats.metrics import HEADLINE_METRICS, METRICS, shown_with
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
+from mammobench.core.stats.calibration import CALIBRATION
+from mammobench.core.stats.metrics import HEADLINE_METRICS, METRICS, shown_with
 from mammobench.pages.widgets import address, keys
 from mammobench.pages.widgets.board import board, method_choices
 

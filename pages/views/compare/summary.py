@@ -8,10 +8,10 @@ import plotly.graph_objects as go
 from mammobench.core.analysis.compare import views
 from mammobench.core.analysis.compare.leaderboard import candidates
 from mammobench.core.analysis.compare.verdict import key_to_marks, verdict
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.engine.results import Results
 from mammobench.core.memory import remembered
 from mammobench.core.plots.comparison import heat_map
+from mammobench.core.stats.metrics import METRICS
 from mammobench.pages.widgets.board import INTERVAL_HELP, NOTHING_RAN, board
 
 TERMS = (

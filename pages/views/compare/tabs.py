@@ -14,7 +14,7 @@ from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderbo
 from mammobench.core.analysis.compare.pairs import pair_of
 from mammobench.core.engine import saved
 from mammobench.core.engine.command import command_for
-from mammobench.core.engine.config import config_for
+from mammobench.core.engine.repeating.config import config_for
 from mammobench.core.engine.results import Results
 from mammobench.core.plots.comparison import roc_curves
 from mammobench.core.report.document import to_html

@@ -6,7 +6,7 @@ import streamlit as st
 from mammobench.core.analysis.inspect import occlusion
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.engine.occlusion import SQUARE, STRIDE
+from mammobench.core.engine.looks.occlusion import SQUARE, STRIDE
 from mammobench.core.memory import remembered
 from mammobench.core.plots.occlusion import pictures, sheet
 from mammobench.pages.widgets import keys, show

@@ -7,7 +7,7 @@ from mammobench.core.analysis.compare.headline import Headline
 from mammobench.core.analysis.inspect import prevalence, probabilities, set_sensitivity, thresholds
 from mammobench.core.analysis.inspect.subject import Subject
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.engine import script
+from mammobench.core.engine.repeating import script
 from mammobench.core.engine.results import scorer_of
 from mammobench.core.plots import thresholds as plots
 from mammobench.core.plots.thresholds import predictive_curves, thousand_women

@@ -12,9 +12,9 @@ from mammobench.core.analysis.inspect.importance import (
 )
 from mammobench.core.analysis.inspect.refits import require_table
 from mammobench.core.analysis.inspect.subject import Subject
-from mammobench.core.analysis.stats.metrics import METRICS
-from mammobench.core.engine.importance import IMPORTANCE
+from mammobench.core.engine.looks.importance import IMPORTANCE
 from mammobench.core.plots.learned import MOST_BARS, importance_bars
+from mammobench.core.stats.metrics import METRICS
 from mammobench.pages.widgets import show
 from mammobench.pages.widgets.live import Request, closer_look, final_fit
 

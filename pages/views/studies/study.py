@@ -9,9 +9,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mammobench.core.analysis.compare.headline import conditions
 from mammobench.core.analysis.compare.narrow import cases_used
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data import registry
 from mammobench.core.plots import studies as plots
+from mammobench.core.stats.metrics import METRICS
 from mammobench.core.studies import ranking, shipped, verdicts
 from mammobench.core.studies.ranking import RoiStudy
 from mammobench.core.studies.spec import Study

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from mammobench.core.analysis.stats.held_out import placements
+from mammobench.core.engine.tasks import Look, Unit
+from mammobench.core.engine.trained import Trained
 from mammobench.core.errors import InputError
 from mammobench.core.methods.spec import Arrays
-
-from .tasks import Look, Unit
-from .trained import Trained
+from mammobench.core.stats.held_out import placements
 
 SHUFFLES = 10
 FEWEST_SHUFFLES = 2

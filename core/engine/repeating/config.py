@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 from mammobench.core.data import registry
 from mammobench.core.data.reading import Reading
+from mammobench.core.engine.command import keywords_for, portable
+from mammobench.core.engine.results import Results
+from mammobench.core.engine.settings import OPTIONS, SCHEMES
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.options import Assignments, each_of, parse_values, parse_words, respelled
 
-from .command import keywords_for, portable
 from .files import INPUTS, OUTPUTS
-from .results import Results
-from .settings import OPTIONS, SCHEMES
 
 Keywords = dict[str, Any]
 FOR_A_DATASET = (*OPTIONS, *INPUTS, "by")

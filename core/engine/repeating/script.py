@@ -7,26 +7,33 @@ import numpy as np
 import pandas as pd
 import sklearn
 
-from mammobench.core.analysis.stats.metrics import METRICS
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.wisconsin import wdbc
+from mammobench.core.engine.choosing import TIE
+from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.given_splits import parts_of
+from mammobench.core.engine.operating_point import as_margins, fit_platt, pick_threshold, sigmoid
+from mammobench.core.engine.pipeline import STANDARDISE, preprocessing
+from mammobench.core.engine.plan import Plan
+from mammobench.core.engine.results import Elsewhere, scorer_of
+from mammobench.core.engine.rows import Row
+from mammobench.core.engine.settings import aim_of
+from mammobench.core.engine.splits import (
+    INNER_FOLDS,
+    Protocol,
+    draw_inner_folds,
+    leave_out,
+    renumbered,
+    with_less_training,
+)
+from mammobench.core.engine.tasks import Unit
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.own import own_among
 from mammobench.core.methods.spec import Call, Choice, Method, Setup
+from mammobench.core.stats.metrics import METRICS
 
-from .choosing import TIE
-from .combinations import Combination
-from .experiment import Experiment
-from .given_splits import parts_of
-from .operating_point import as_margins, fit_platt, pick_threshold, sigmoid
-from .pipeline import STANDARDISE, preprocessing
-from .plan import Plan
-from .results import Elsewhere, scorer_of
-from .rows import Row
-from .settings import aim_of
 from .source import Writer, bracketed
-from .splits import INNER_FOLDS, Protocol, draw_inner_folds, leave_out, renumbered, with_less_training
-from .tasks import Unit
 
 DATA_FILE = "data.csv"
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from mammobench.core.data import units
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.fusing import Columns, evidence_of
+from mammobench.core.engine.members import checked_members
+from mammobench.core.engine.operating_point import pick_threshold
+from mammobench.core.engine.results import COLUMNS, Elsewhere, Fit, Outcome, Results, scorer_of
+from mammobench.core.engine.settings import Settings, aim_of
+from mammobench.core.engine.splits import Protocol, Split
 from mammobench.core.errors import InputError
 from mammobench.core.words import columns_in_words, listed, quoted
 
 from .elsewhere import fit_of, for_unit, outcome_of
 from .ensemble import ensemble_of, is_ensemble
-from .experiment import Experiment
-from .fusing import Columns, evidence_of
-from .members import checked_members
-from .operating_point import pick_threshold
-from .results import COLUMNS, Elsewhere, Fit, Outcome, Results, scorer_of
-from .settings import Settings, aim_of
-from .splits import Protocol, Split
 
 
 def combined(results: Results, experiment: Experiment) -> Results:

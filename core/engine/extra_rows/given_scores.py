@@ -8,15 +8,15 @@ import pandas as pd
 
 from mammobench.core.data.dataset import Dataset, Predictions
 from mammobench.core.data.grades import Grades, grades_of
+from mammobench.core.engine.results import COLUMNS, Elsewhere, Outcome
+from mammobench.core.engine.settings import Settings
+from mammobench.core.engine.splits import Protocol, Split
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
 from mammobench.core.words import plural, quoted, some
 
 from .elsewhere import fit_of, outcome_of
 from .ensemble import ENSEMBLE
-from .results import COLUMNS, Elsewhere, Outcome
-from .settings import Settings
-from .splits import Protocol, Split
 
 REFERENCE = "reference"
 _RESERVED = (REFERENCE, "majority", ENSEMBLE, COLUMNS)

@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from mammobench.core.engine.tasks import Look
+from mammobench.core.engine.trained import Trained
 from mammobench.core.methods.spec import Arrays
-
-from .tasks import Look
-from .trained import Trained
 
 MOST_TERMS = 500
 

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from mammobench.core.data import units
+from mammobench.core.engine.combinations import Combination
+from mammobench.core.engine.results import Elsewhere, Fit, Outcome, Results
+from mammobench.core.engine.splits import Protocol
 from mammobench.core.methods import catalogue
 from mammobench.core.methods.spec import Choice
-
-from .combinations import Combination
-from .results import Elsewhere, Fit, Outcome, Results
-from .splits import Protocol
 
 MOST_GRADES = 10
 

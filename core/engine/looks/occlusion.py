@@ -5,12 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from mammobench.core.data.dataset import ROI_SIDE
+from mammobench.core.engine.tasks import Look, Unit
+from mammobench.core.engine.trained import Trained
 from mammobench.core.errors import InputError
 from mammobench.core.methods import progress
 from mammobench.core.methods.spec import Arrays
-
-from .tasks import Look, Unit
-from .trained import Trained
 
 SQUARE = 32  # pixels
 STRIDE = 16

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from mammobench.core.data.dataset import ROI_SIDE
+from mammobench.core.engine.pipeline import evenly_spaced, flatten, score
+from mammobench.core.engine.tasks import Look, Unit
+from mammobench.core.engine.trained import Trained
 from mammobench.core.methods.spec import Arrays
-
-from .pipeline import evenly_spaced, flatten, score
-from .tasks import Look, Unit
-from .trained import Trained
 
 # These limits keep a record to a few hundred kilobytes, whatever the size of the data.
 MOST_POINTS = 800  # of the training cases, and of the test cases

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mammobench.core.engine.members import member_label, member_name
+from mammobench.core.engine.operating_point import fit_platt, sigmoid
+from mammobench.core.engine.results import Elsewhere, Fit, Outcome, Results
+from mammobench.core.engine.splits import Protocol
 from mammobench.core.words import listed, plural, some
 
 from .elsewhere import fit_of, outcome_of, row_of
-from .members import member_label, member_name
-from .operating_point import fit_platt, sigmoid
-from .results import Elsewhere, Fit, Outcome, Results
-from .splits import Protocol
 
 ENSEMBLE = "ensemble"
 MOST_NAMED = 6

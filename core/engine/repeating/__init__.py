@@ -1,0 +1,1 @@
+"""Repeating a comparison elsewhere: as a plain script, or from a config file."""
