@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -9,6 +10,26 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The libraries make a million objects that stay, and the garbage collector would walk them all."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _warm_workers():
+    from tests.workers import HandedOn, stop_all, workers_from  # here, so that numpy loads after the limits
+
+    with workers_from(HandedOn.of):
+        yield
+        stop_all()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -7,18 +7,26 @@ import pytest
 from mammobench.core.data.wisconsin import wdbc
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.jobs.manager import JobManager
-from mammobench.core.engine.jobs.workers import LocalPool, Worker
+from mammobench.core.engine.jobs.workers import LocalPool, Process, Worker
 from mammobench.core.engine.plan import Plan
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.store import open_store
 from tests.engine.examples import all_scores, made_up
 from tests.pages.browser import is_gone, wait_until
+from tests.workers import workers_from
 
 SLOW = {
     "reducers": "none",
     "classifiers": "xgboost",
     "params": {"xgboost.trees": 2000, "xgboost.learning_rate": 0.001},
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _mortal_workers():
+    """These tests are about the workers' lives, so none is handed on."""
+    with workers_from(Process):
+        yield
 
 
 def plan(dataset=None, **settings):

@@ -1,12 +1,8 @@
 import json
-from collections import defaultdict
-from itertools import chain
-from typing import ClassVar
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from mammobench.core.engine.jobs.workers import LocalPool, Process
 from mammobench.core.workspace import close_workspaces
 from tests.pages.browser import ROOT, serving
 from tests.pages.settling import settled
@@ -38,33 +34,10 @@ class Page:
         return json.loads(self.app.get("plotly_chart")[number].proto.spec)["data"]
 
 
-class HandedOn(Process):
-    """Each empty cache has its own workspace, whose workers would all load scikit-learn anew."""
-
-    resting: ClassVar = defaultdict(list)  # by lane
-
-    def kill(self):
-        if self._last.done() and not self._last.exception():
-            self.resting[self.lane].append(self)
-        else:
-            super().kill()
-
-    @classmethod
-    def of(cls, lane):
-        return cls.resting[lane].pop() if cls.resting[lane] else cls(lane)
-
-
-@pytest.fixture(autouse=True)
-def _warm_workers(monkeypatch):
-    monkeypatch.setattr(LocalPool, "worker", HandedOn.of)
-
-
 @pytest.fixture(scope="session")
 def open_page():
     yield Page
     close_workspaces()
-    for worker in chain(*HandedOn.resting.values()):
-        Process.kill(worker)
 
 
 @pytest.fixture(scope="session")
