@@ -14,45 +14,55 @@ from mammobench.core.cli.main import main
 from mammobench.core.engine.store import open_store
 from tests.pages.browser import is_gone, wait_until
 
-LINE = [
-    "run",
-    "wdbc",
-    "--reducers",
-    "none",
-    "--classifiers",
-    "random-forest",
-    "--repeats",
-    "6",
-    "--jobs",
-    "1",
-]
+RUN = ["run", "wdbc", "--reducers", "none", "--repeats", "6", "--jobs", "1"]
+LINE = [*RUN, "--classifiers", "random-forest", "--set", "random-forest.trees=20"]
+FOURTH_FIT_HANGS = """
+import os, threading
+from sklearn.naive_bayes import GaussianNB
+
+class Held(GaussianNB):
+    def fit(self, X, y):
+        begun = len(os.listdir({folder!r}))
+        os.mkdir(os.path.join({folder!r}, str(begun)))
+        if begun == 3:
+            threading.Event().wait()
+        return super().fit(X, y)
+
+classifiers = dict(held=Held())
+"""
 
 
-def start(*more, **options):
+def start(*more, line=LINE, **options):
     command = [
         sys.executable,
         "-c",
         "import sys; from mammobench.core.cli.main import main; sys.exit(main())",
-        *LINE,
+        *line,
         *more,
     ]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
-def finish(capsys):
+def finish(capsys, line=LINE):
     """Runs it to the end, and gives how many fits were made and how many were kept."""
-    assert main(LINE) == 0
+    assert main(line) == 0
     found = re.search(r"Fitted (\d+) classifiers? .*; (\d+) fits? came", capsys.readouterr().out)
     return int(found[1]), int(found[2])
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_run_keeps_what_had_finished_and_leaves_no_worker(empty_cache, capsys, how):
-    store = open_store(empty_cache)
+def test_a_stopped_run_keeps_what_had_finished_and_leaves_no_worker(empty_cache, tmp_path, capsys, how):
+    store, begun, methods = open_store(empty_cache), tmp_path / "begun", tmp_path / "held.py"
+    begun.mkdir()
+    methods.write_text(FOURTH_FIT_HANGS.format(folder=str(begun)))
+    line = [*RUN, "--methods", str(methods), "--classifiers", "held"]
     with start(
-        start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
+        line=line,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as run:
-        wait_until(lambda: len(store.results) >= 3)
+        wait_until((begun / "3").exists)
+        assert len(store.results) == 3
         workers = psutil.Process(run.pid).children(recursive=True)
         # A terminal sends Ctrl-C to the whole group; kill -9 hits the parent alone.
         os.killpg(run.pid, how) if how == signal.SIGINT else run.kill()
@@ -61,8 +71,7 @@ def test_a_stopped_run_keeps_what_had_finished_and_leaves_no_worker(empty_cache,
     wait_until(lambda: all(map(is_gone, workers)))
     if how == signal.SIGINT:
         assert (run.returncode, "Finished work is kept" in said, "Traceback" in said) == (130, True, False)
-    fitted, kept = finish(capsys)
-    assert (fitted + kept, 3 <= kept < 30) == (30, True)
+    assert finish(capsys, line) == (27, 3)
 
 
 def test_a_full_disk_is_named_and_keeps_what_had_finished(empty_cache, capsys):
@@ -93,7 +102,7 @@ def test_a_damaged_store_is_named_and_can_be_cleared(empty_cache, capsys):
 def test_ctrl_c_does_not_wait_for_a_small_run_whose_solver_is_stuck(empty_cache):
     stuck = (
         "import sys, threading, sklearn.svm; from mammobench.core.cli.main import main; "
-        "sklearn.svm.SVC.fit = lambda *_: print('stuck', flush=True) or threading.Event().wait(); "
+        "sklearn.svm._libsvm.fit = lambda *_, **__: print('stuck', flush=True) or threading.Event().wait(); "
         "sys.exit(main('run wdbc --reducers none --classifiers svm-rbf'.split()))"
     )
     with subprocess.Popen(
