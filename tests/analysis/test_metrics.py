@@ -72,10 +72,13 @@ def test_mcc_of_large_counts_does_not_overflow():
 def test_row_order_repeats_and_other_methods_change_nothing(held_out):
     found = measured(held_out)
     assert [name for name in found if name in METRICS] == list(METRICS)
+    mixed, thrice, alone = map(
+        measured, (shuffled(held_out), repeated(held_out, 3), take_methods(held_out, [1]))
+    )
     for metric in METRICS:
-        assert_allclose(measured(shuffled(held_out))[metric], found[metric], atol=1e-12)
-        assert_allclose(measured(repeated(held_out, 3))[metric], found[metric], atol=1e-12)
-        assert_array_equal(measured(take_methods(held_out, [1]))[metric], found[metric][[1]])
+        assert_allclose(mixed[metric], found[metric], atol=1e-12)
+        assert_allclose(thrice[metric], found[metric], atol=1e-12)
+        assert_array_equal(alone[metric], found[metric][[1]])
 
 
 @given(awkward)
