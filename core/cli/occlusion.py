@@ -42,6 +42,6 @@ def draw(args: Namespace) -> None:
     if args.csv:
         write_file(args.csv, to_csv(pd.concat(maps.table() for maps in found)))
     for maps in found:
-        say(f"{maps.method}, split {maps.views.split + 1}. {in_words(maps).answer}")
+        say(f"{maps.method}. {in_words(maps).answer} {maps.whose_model}")
         print(*("  " + caption.replace("\n", ", ") for caption in maps.captions), sep="\n", end="\n\n")
     say(LIMITS)

@@ -156,6 +156,11 @@ class Cohort:
         return len(self.files) > 1
 
     @property
+    def knows_patients(self) -> bool:
+        """Whether ids say if a test case's patient is among the training cases."""
+        return self.second.ids_compared if self.second else self.groups is not None
+
+    @property
     def can_overlap(self) -> bool:
         """Whether a patient would be both trained on and tested, unless patients are kept apart."""
         return bool(self.second.seen) if self.second else self.has_repeated_patients

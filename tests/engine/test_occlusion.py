@@ -1,5 +1,7 @@
 """Occlusion maps, on noise in which the malignant ROIs have a bright spot."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,6 +101,12 @@ def test_a_map_never_comes_from_a_model_that_saw_the_patient(folder):
         views_of(dataset, splits(groups=False, folds=10), 0)
     with pytest.raises(InputError, match="No split tests"):
         views_of(dataset, drawn := splits(test_size=0.3), drawn[0].train[0])
+
+
+def test_a_map_promises_nothing_about_patients_who_are_unknown(mapped):
+    (maps,), _ = mapped("W1_L", reducers="none", classifiers="logistic")
+    assert "never trained on this patient" in maps.whose_model
+    assert "may have trained" in replace(maps, dataset=replace(maps.dataset, groups=None)).whose_model
 
 
 def test_cases_are_found_by_file_breast_or_patient(folder):

@@ -118,7 +118,7 @@ def _patients(results: Results) -> tuple[str, str]:
     if can_overlap(results) and not results.settings.groups:
         kept = "copies" if cohort.groups is None and cohort.copies is not None else "patients"
         return f"{kept} were not kept apart", "The models are tested on patients whom they were trained on."
-    if cohort.second.ids_compared if cohort.second else cohort.groups is not None:
+    if cohort.knows_patients:
         return "", ""
     if cohort.kind == "images":
         return (

@@ -157,6 +157,13 @@ class Maps:
         )
 
     @property
+    def whose_model(self) -> str:
+        said = f"The model is that of split {self.views.split + 1}"
+        if self.dataset.knows_patients:
+            return f"{said}, which never trained on this patient."
+        return f"{said}. The patients are unknown, so it may have trained on this woman's other ROIs."
+
+    @property
     def captions(self) -> list[str]:
         """Each has a line for the ROI, and one for its score, truth and BI-RADS."""
         captions = []

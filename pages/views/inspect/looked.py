@@ -46,7 +46,7 @@ def show_looked(request: Request, subject: Subject) -> None:
         show.say(occlusion.in_words(maps), TERMS)
     show_pictures(pictures(maps), maps.captions, width=PAIR_WIDTH)
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.caption(f"The model is that of split {views.split + 1}, which never trained on this patient.")
+        st.caption(maps.whose_model)
         show.csv_button("CSV", maps.table, "occlusion", type="tertiary", help="The score under every square.")
         st.download_button(
             "PNG",
