@@ -1,6 +1,6 @@
 """A column that a request names for a job of its own, such as the reference or the split."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -41,6 +41,13 @@ def cells_of(dataset: Dataset, column: str) -> pd.Series:
     return cells.map(dict(enumerate(dataset.categories[place]))) if place in dataset.categories else cells
 
 
+def as_attributes(dataset: Dataset, columns: Iterable[str]) -> dict[str, np.ndarray]:
+    cells = {name: cells_of(dataset, name) for name in columns}
+    return {
+        name: (each if each.dtype == float else each.fillna("")).to_numpy() for name, each in cells.items()
+    }
+
+
 def set_aside(dataset: Dataset, reasons: Mapping[str, str]) -> Dataset:
     """With these columns as attributes, and no longer predictors. `reasons` says why, for reports."""
     moved = [name for name in dataset.feature_names if name in reasons]
@@ -49,7 +56,6 @@ def set_aside(dataset: Dataset, reasons: Mapping[str, str]) -> Dataset:
     kept = [place for place, name in enumerate(dataset.feature_names) if name not in reasons]
     if not kept:
         raise InputError(f"Without {quoted(moved[0])}, {dataset.label} has no column left to learn from.")
-    cells = {name: cells_of(dataset, name) for name in moved}
     return replace(
         dataset,
         features=np.ascontiguousarray(dataset.features[:][:, kept]),
@@ -57,12 +63,6 @@ def set_aside(dataset: Dataset, reasons: Mapping[str, str]) -> Dataset:
         categories={
             new: dataset.categories[old] for new, old in enumerate(kept) if old in dataset.categories
         },
-        attributes={
-            **dataset.attributes,
-            **{
-                name: (each if each.dtype == float else each.fillna("")).to_numpy()
-                for name, each in cells.items()
-            },
-        },
+        attributes={**dataset.attributes, **as_attributes(dataset, moved)},
         left_out={**dataset.left_out, **{name: reasons[name] for name in moved}},
     )

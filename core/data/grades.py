@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.errors import InputError
-from mammobench.core.words import quoted, some, spell
+from mammobench.core.words import plural, quoted, some, spell
 
 from .columns import cells_of, find_column, with_suffix
 from .dataset import Dataset
@@ -36,6 +36,7 @@ def grades_of(dataset: Dataset, typed: str) -> Grades:
     column = find_column(dataset, column, "reference")
     cells = cells_of(dataset, column)
     if cells.dtype != float:
+        cells = cells.iloc[dataset.tested].reindex(cells.index)  # a first file may have other words
         words = [word for word in cells.dropna().unique() if key_of(word) not in BLANKS]
         if np.isnan(numbers := _numbers(words)).any():
             return _of_two_words(column, cells, words, cut)
@@ -61,8 +62,8 @@ def own_reference(dataset: Dataset) -> str:
     """The one that it declares, unless its second file cannot be judged by that."""
     if dataset.reference and dataset.has_outcomes:
         with suppress(InputError):
-            grades_of(dataset, dataset.reference)
-            return dataset.reference
+            if not np.isnan(grades_of(dataset, dataset.reference).scores[dataset.tested]).all():
+                return dataset.reference
     return ""
 
 
@@ -77,6 +78,11 @@ def is_birads(column: str, scores: np.ndarray) -> bool:
     """By its name, which DDSM gives as `assessment`. A column of 0 and 1 has been cut already."""
     name, highest = "".join(words_of(column)), np.nanmax(scores, initial=0)
     return highest > 1 and ("birads" in name or (name == "assessment" and highest <= 6))
+
+
+def proven_in_words(count: int) -> str:
+    """Such a grade is the outcome itself, so it flatters whatever uses it."""
+    return f"BI-RADS 6 means a cancer already proven, and was given to {plural(count, 'case')}." * bool(count)
 
 
 def _of_two_words(column: str, cells: pd.Series, words: list[str], cut: str) -> Grades:

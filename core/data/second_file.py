@@ -1,6 +1,6 @@
 """Two files as one dataset, so that the engine can train on the first and test on the second."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -14,7 +14,8 @@ from mammobench.core.words import Progress, plural, some
 from . import registry
 from .checks import Concern, run_checks
 from .class_names import without_names
-from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second
+from .columns import as_attributes
+from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second, linked
 from .reading import Reading, SecondReading
 from .rois import pairs, sets
 from .rois.sets import unlabelled
@@ -23,7 +24,7 @@ from .tables.matching import fits, match_table, shared_patients
 from .tables.patients import NO_ID
 from .tables.reader import read_table
 from .tables.stored import imported_table
-from .tables.table import Table
+from .tables.table import Table, key_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -33,7 +34,7 @@ class Joined(Dataset):
 
     @property
     def training_patients(self) -> np.ndarray:
-        return self.apart
+        return linked(self.apart, *self.units.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,12 +121,26 @@ def with_rois(first: Dataset, second: Dataset) -> Joined:
     return _join(*pairs.on_one_scale(first, second), pairs.copies_across(first, second))
 
 
+def _end_to_end(
+    first: Mapping[str, np.ndarray], second: Mapping[str, np.ndarray], start: int
+) -> dict[str, np.ndarray]:
+    """The second file's columns, each after the first file's cells or, if it has none of that kind, gaps."""
+    known, joined = {key_of(name): cells for name, cells in first.items()}, {}
+    for name, cells in second.items():
+        before, is_text = known.get(key_of(name)), cells.dtype != float
+        if before is None or (before.dtype != float) != is_text:
+            before = np.full(start, "" if is_text else np.nan, cells.dtype)
+        joined[name] = np.concatenate([before, cells])
+    return joined
+
+
 def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> Joined:
     if first.has_own_split:
         raise InputError(f"{first.label} has a second file already. Give one at a time.")
     if not len(second):
         raise InputError(f"{second.label} has no case to score.")
     start = len(first)
+    described = [*first.attributes, *(first.feature_names[place] for place in first.categories)]
     joined = Joined(
         name=first.name,
         label=first.label,
@@ -138,7 +153,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
         apart=np.concatenate([first.patients, start + second.patients]),
         case_names=np.concatenate([each.names_of(np.arange(len(each))) for each in (first, second)]),
         lines=None if second.lines is None else np.pad(second.lines, (start, 0)),
-        ids={name: np.pad(ids, (start, 0), constant_values="") for name, ids in second.ids.items()},
+        ids=_end_to_end(first.ids, second.ids, start),
         source=" ".join(dict.fromkeys(filter(None, (first.source, second.source)))),
         synthetic=first.synthetic or second.synthetic,
         notes=(*first.notes, *(f"{second.label}: {note}" for note in second.notes)),
@@ -151,10 +166,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
         reference=first.reference,
         excluded=(*(first.excluded or [{}]), *(second.excluded or [{}])),
         decimal_comma=first.decimal_comma,
-        attributes={
-            name: np.concatenate([np.full(start, np.nan if cells.dtype == float else "", cells.dtype), cells])
-            for name, cells in second.attributes.items()
-        },
+        attributes=_end_to_end(as_attributes(first, described), second.attributes, start),
         salt=first.salt + second.salt,
         findings=tuple(
             replace(found, summary=f"{each.label}: {found.summary}", cases=tuple(n + at for n in found.cases))

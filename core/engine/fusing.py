@@ -9,6 +9,7 @@ import pandas as pd
 from mammobench.core.data.columns import cells_of
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.grades import is_birads
+from mammobench.core.data.tables.table import key_of
 from mammobench.core.errors import InputError
 from mammobench.core.words import quoted
 
@@ -25,15 +26,21 @@ class Columns:
     numbers: np.ndarray  # (cases, columns), with NaN for a gap
     marks: np.ndarray  # (cases, categories and kinds of gap), of 0 and 1
     categorical: tuple[str, ...]
+    proven: int  # how many cases have BI-RADS 6
 
     @classmethod
     def of(cls, dataset: Dataset, names: Sequence[str]) -> "Columns":
-        numbers, marks, categorical = [], [], []
+        numbers, marks, categorical, proven = [], [], [], np.zeros(len(dataset), bool)
         for name in names:
             cells = cells_of(dataset, name)
-            if cells.nunique(dropna=False) < 2 or cells.iloc[dataset.tested].isna().all():
+            if cells.dtype != float:  # two files may differ in their capitals
+                cells = cells.map(key_of, na_action="ignore")
+            if cells.nunique(dropna=False) < 2:
+                raise InputError(f"{quoted(name)} never varies. Take it out of `add=`.")
+            if empty := [file.label for file in dataset.files if cells.iloc[file.cases].isna().all()]:
                 raise InputError(
-                    f"{quoted(name)} is empty for the test cases, or never varies. Take it out of `add=`."
+                    f"{quoted(name)} is empty or missing in {empty[0]}, or holds words in one file and "
+                    "numbers in the other. Mend it, or take it out of `add=`."
                 )
             if cells.dtype == float and not is_birads(name, cells.to_numpy()):
                 numbers.append(cells.to_numpy())
@@ -45,8 +52,11 @@ class Columns:
                     "Join some of them, or choose another column."
                 )
             categorical.append(name)
+            if is_birads(name, grades := pd.to_numeric(cells, errors="coerce").to_numpy(float)):
+                proven |= grades == 6
             marks += list(pd.get_dummies(cells, dummy_na=True).to_numpy().T)
-        return cls(np.reshape(numbers, (-1, len(dataset))).T, np.array(marks).T, tuple(categorical))
+        as_rows = np.reshape(numbers, (-1, len(dataset))).T, np.array(marks).T
+        return cls(*as_rows, tuple(categorical), int(proven.sum()))
 
     def risks(
         self,

@@ -17,6 +17,7 @@ from mammobench.core.analysis.compare.leaderboard import finished_rows, leaderbo
 from mammobench.core.analysis.compare.narrow import judged_again, narrowed
 from mammobench.core.analysis.compare.subgroups import grouping
 from mammobench.core.analysis.compare.verdict import verdict
+from mammobench.core.data.second_file import _join, with_second
 from mammobench.core.data.units import with_unit
 from mammobench.core.engine import saved
 from mammobench.core.engine.experiment import Experiment
@@ -93,6 +94,50 @@ def test_no_unit_lies_on_both_sides_of_a_split(run_here):
     unknown = Experiment(replace(clinic(), groups=None), Settings.of(**PLAIN, unit="breast", calibrate=True))
     (outer,), (inner,) = unknown.splits.values(), unknown.inner_splits.values()
     assert not any({*each.train // 2} & {*each.test // 2} for each in (*outer, *inner[0]))
+
+
+def two_files(tmp_path, first=lambda frame: frame):
+    """The second file spells its shapes in capitals."""
+
+    def frame(seed):
+        data = clinic(25, seed)
+        columns = {
+            "shape": np.where(data.features[:, 0] + data.truth > 1, "spiky", "round"),
+            "age": data.attributes["noise"] + 2 * data.truth,
+        }
+        return pd.DataFrame(data.features, columns=list("abc")).assign(**columns, sick=data.truth)
+
+    later = frame(1).assign(shape=lambda each: each["shape"].str.upper())
+    later.to_csv(tmp_path / "later.csv", index=False)
+    own = first(frame(0))
+    data = mammobench.load(own, target="sick", positive="1", group="none", drop=list({"age"} & {*own}))
+    return with_second(data, tmp_path / "later.csv"), later
+
+
+def test_beside_a_second_file_the_training_cases_have_their_units_too():
+    both = _join(*(replace(clinic(25, seed), groups=None) for seed in (0, 1)))
+    experiment = Experiment(both, Settings.of(**PLAIN, unit="breast", threshold="sensitivity:0.9"))
+    ((folds,),) = experiment.inner_splits.values()
+    assert (len(set(experiment.dataset.representatives)), len(folds)) == (100, 5)
+    assert not any(np.isin(fold.test // 2, fold.train // 2).any() for fold in folds)
+
+
+def test_beside_a_second_file_the_added_columns_are_learned_from_the_first(tmp_path, run_here):
+    both, later = two_files(tmp_path)
+    for name, cells in {"age": later["age"], "shape": later["shape"] == "SPIKY"}.items():
+        auc = rows_of(run_here(both, **PLAIN, add=name))["auc"]["columns", name]
+        assert auc == pytest.approx(roc_auc_score(later["sick"], cells))
+        assert auc > 0.6
+    with pytest.raises(InputError, match="'age' is empty or missing"):
+        Experiment(two_files(tmp_path, lambda frame: frame.drop(columns="age"))[0], Settings.of(add="age"))
+
+
+def test_an_added_birads_of_six_is_pointed_out(run_here):
+    data = clinic()
+    assert not rows_of(run_here(data, **PLAIN, add="birads"))["note"]["columns", "birads"]
+    data.attributes["birads"][:3] = 6
+    note = rows_of(run_here(data, **PLAIN, add="birads"))["note"]["columns", "birads"]
+    assert "already proven, and was given to 3 cases" in note
 
 
 def test_a_chosen_threshold_follows_the_unit_in_a_saved_comparison_too(run_here):
@@ -223,4 +268,6 @@ def test_the_shipped_masses_hold_the_headline_by_breast():
     pair = results.with_ensemble(["dinov2+logistic", "texture+logistic"]).leaderboard("auc")
     (auc,) = pair.query("classifier == 'ensemble'")["auc"]  # the fused one went with its members
     assert auc >= 0.855
+    two = results.with_ensemble(["dinov2-base+logistic", "texture+logistic"]).leaderboard("auc")
+    assert two.query("classifier == 'ensemble'")["auc"].round(3).tolist() == [0.922, 0.869]
     assert file.stat().st_size < 2e6

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mammobench.core.data import units
+from mammobench.core.data.grades import proven_in_words
 from mammobench.core.engine.experiment import Experiment
 from mammobench.core.engine.fusing import Columns, evidence_of
 from mammobench.core.engine.members import checked_members
@@ -49,13 +50,16 @@ def rejudged(results: Results, settings: Settings) -> Results:
         ensemble = ensemble_of(new, protocol)
         stored = [each for each in results.finished(protocol) if is_ensemble(each)]
         # Without the columns, a fused ensemble cannot be made again. It stays while its members do.
-        is_same = any(_have_same_scores(each, ensemble) for each in stored)
-        outcomes += stored if is_same else [ensemble]
+        same = [each for each in stored if _rests_on(each, ensemble)]
+        outcomes += stored if any(not each.added for each in same) else [ensemble, *same]
     return _decided(new, sorted(outcomes, key=lambda each: (bool(each.added), each.is_columns)))
 
 
-def _have_same_scores(one: Outcome, other: Outcome) -> bool:
-    return bool(other.fits) and np.allclose(one.fits[0].scores, other.fits[0].scores, 0, 1e-12)
+def _rests_on(stored: Outcome, ensemble: Outcome) -> bool:
+    """Whether a stored row is this ensemble, or was fused from it."""
+    fit = stored.fits[0]
+    own = fit.scores if fit.alone is None else fit.alone
+    return bool(ensemble.fits) and np.allclose(own, ensemble.fits[0].scores, 0, 1e-12)
 
 
 def _without_spent_scores(outcome: Outcome, settings: Settings) -> Outcome:
@@ -86,13 +90,6 @@ def _decided(results: Results, outcomes: Sequence[Outcome]) -> Results:
         if rule is None or not outcome.fits:
             return outcome
         if outcome.elsewhere and not (outcome.added or is_ensemble(outcome)):  # it came with its own calls
-            return outcome
-        if isinstance(rule, str) and outcome.fits[0].inner is None:
-            if cohort.unit:
-                raise InputError(
-                    "These thresholds were chosen by case, and the file lacks the scores to choose them for "
-                    "`unit=`. Run the comparison again."
-                )
             return outcome
         return replace(
             outcome, fits=tuple(map(called, outcome.fits, results.splits[outcome.combination.protocol]))
@@ -127,7 +124,8 @@ class _Fusion:
         source = Elsewhere(
             COLUMNS, label=f"Only {self.names}", explanation=self._explanation(), added=self.added
         )
-        return outcome_of(source, protocol, [self._fit(protocol, each) for each in range(protocol.n_splits)])
+        fits = [self._fit(protocol, each) for each in range(protocol.n_splits)]
+        return outcome_of(source, protocol, fits, proven_in_words(self.columns.proven))
 
     def _fit(self, protocol: Protocol, number: int, method: Outcome | None = None) -> Fit:
         experiment, evidence = self.experiment, None

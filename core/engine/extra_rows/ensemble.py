@@ -32,10 +32,10 @@ def ensemble_of(results: Results, protocol: Protocol) -> Outcome:
     ]
     if any(each.status == "pending" for each in asked):
         return Outcome(row_of(_source(asked), protocol), "pending")
-    members = [each for each in asked if not _why_not(each, results)]
+    members = [each for each in asked if not _why_not(each)]
     notes = [
-        f"It leaves out {some(_labels([each for each in asked if _why_not(each, results) == why]))}: {why}."
-        for why in dict.fromkeys(_why_not(each, results) for each in asked)
+        f"It leaves out {some(_labels([each for each in asked if _why_not(each) == why]))}: {why}."
+        for why in dict.fromkeys(_why_not(each) for each in asked)
         if why
     ]
     if len(members) < 2:
@@ -57,14 +57,11 @@ def ensemble_of(results: Results, protocol: Protocol) -> Outcome:
     return outcome_of(_source(members), protocol, fits, " ".join(notes))
 
 
-def _why_not(outcome: Outcome, results: Results) -> str:
+def _why_not(outcome: Outcome) -> str:
     if outcome.status != "ok":
         return "there is no result"
-    if outcome.fits[0].inner is None:  # only in a saved comparison
-        if not outcome.probabilities:
-            return "a margin is calibrated on inner scores, which this file lacks"
-        if isinstance(results.settings.threshold, str):
-            return "the threshold is chosen on inner scores, which this file lacks"
+    if outcome.fits[0].inner is None and not outcome.probabilities:  # only in a saved comparison
+        return "a margin is calibrated on inner scores, which this file lacks"
     return ""
 
 

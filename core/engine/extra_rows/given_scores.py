@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mammobench.core.data.dataset import Dataset, Predictions
-from mammobench.core.data.grades import Grades, grades_of
+from mammobench.core.data.grades import Grades, grades_of, proven_in_words
 from mammobench.core.engine.results import COLUMNS, Elsewhere, Outcome
 from mammobench.core.engine.settings import Settings
 from mammobench.core.engine.splits import Protocol, Split
 from mammobench.core.errors import InputError
 from mammobench.core.methods import catalogue
-from mammobench.core.words import plural, quoted, some
+from mammobench.core.words import quoted, some
 
 from .elsewhere import fit_of, outcome_of
 from .ensemble import ENSEMBLE
@@ -51,7 +51,7 @@ def _reference(grades: Grades, protocol: Protocol, splits: tuple[Split, ...]) ->
             f"and was judged on the other {len(tested) - missing:,}."
         )
     if proven:
-        notes.append(f"BI-RADS 6 means a cancer already proven, and was given to {plural(proven, 'case')}.")
+        notes.append(proven_in_words(proven))
     calls = (
         f"positive when it was {grades.rule}" if grades.rule else "with no cut, so it only ranked the cases"
     )
