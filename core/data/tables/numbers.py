@@ -21,6 +21,9 @@ _MEASURE = r"%|°C?|[mcµμu]m[²³23]?|[kmµμn]?g|ml|cc|y|yrs?|years?|months?|
 _UNIT = (
     rf"(?i)^(?:[<>≤≥]=? ?)?[-+−]?[\d.,]*\d(?:[ \xa0]?(?P<measure>{_MEASURE})| (?P<word>\pL[\pL\d/]{{0,6}}))$"
 )
+# A quick first look, since Arrow compiles a pattern at every call, and _UNIT takes milliseconds.
+_MAY_HAVE_UNIT = r"^[^\da-zA-Z]*\d[\d.,]*[ \xa0]?[^-\d.,:/ ]"
+_NO_UNITS = pa.array([], pa.struct({"measure": pa.string(), "word": pa.string()}))
 _BOUND = r"^[<>≤≥]=? ?"
 _UNDETECTED = (
     r"(?i)^(< ?(l?lo[dq]|[dq]l|mdl|min)|b[dq]l|blo?q|undetect\w+|not detect\w+|below (lo[dq]|detec.*))$"
@@ -159,8 +162,12 @@ class _Written:
 
 def _units_of(cells: pa.StringArray) -> tuple[np.ndarray, pa.StructArray]:
     """Which cells are a number with a unit, and each such unit, as a known `measure` or another `word`."""
-    has_unit = flags(pc.match_substring_regex(cells, _UNIT))
-    return has_unit, pc.extract_regex(cells.filter(has_unit), _UNIT)
+    has_unit = flags(pc.match_substring_regex(cells, _MAY_HAVE_UNIT))
+    if not has_unit.any():
+        return has_unit, _NO_UNITS
+    found = pc.extract_regex(cells.filter(has_unit), _UNIT)
+    has_unit[has_unit.copy()] = flags(found.is_valid())
+    return has_unit, found.drop_null()
 
 
 def has_mixed_units(column: Column) -> bool:
