@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mammobench.core.errors import unknown_name
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # A failed formula, in English, German, French and Spanish spreadsheets.
 ERRORS = (
@@ -190,7 +193,9 @@ class Table:
         """Each row's cells as they were written, by heading."""
         return pa.table([column.cells for column in self.columns], list(self.places)).to_pylist()
 
-    def head(self, rows: int = 20) -> pd.DataFrame:
+    def head(self, rows: int = 20) -> "pd.DataFrame":
         """The first rows as text, indexed by their line."""
+        import pandas as pd  # here, since sets of ROIs need this module too, and no pandas
+
         cells = {column.name: column.cells[:rows].to_pylist() for column in self.columns}
         return pd.DataFrame(cells, index=self.lines[:rows], dtype=object)
