@@ -209,9 +209,11 @@ def _start(parent: int, lane: Lane) -> None:
         _lower_priority(os.getpid(), lane)
     # loky restarts a worker that has grown by 300 MB, taking it for a leak. Importing torch is more.
     process_executor._MAX_MEMORY_LEAK_SIZE = psutil.virtual_memory().total
+    gc.disable()  # while importing, where it would take a fifth of the time and find next to nothing
     from mammobench.core.engine import fitting  # noqa: F401  (loads scikit-learn while no task waits)
 
     gc.freeze()  # or each full collection walks all that was just imported
+    gc.enable()
 
 
 def _lower_priority(pid: int, lane: Lane) -> None:
