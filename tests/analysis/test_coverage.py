@@ -13,6 +13,8 @@ from benchmarks.coverage import DESIGNS, NOISE, STRONG, TUNED, WEAK, baseline_be
 from benchmarks.simulation import LEARNERS, Setting
 from mammobench.core.stats.metrics import METRICS
 
+RANKED_BY = ("accuracy", "auc")
+
 
 @pytest.mark.parametrize("auc", [WEAK, STRONG])
 @pytest.mark.parametrize("design", ["5 folds", "5 folds, 1 to 5 cases a patient", "Bootstrap x 20"])
@@ -29,9 +31,14 @@ def test_every_interval_covers_for_tuned_rows_and_few_cancers(setting):
     assert min(found[metric] for metric in METRICS) >= 0.92
 
 
-@pytest.mark.parametrize("metric", ["accuracy", "auc"])
-def test_equal_methods_are_rarely_told_apart(metric):
-    found = comparisons(Setting(methods=20, auc=WEAK), [metric], runs=150)[metric]
+@pytest.fixture(scope="module")
+def among_equals():
+    return comparisons(Setting(methods=20, auc=WEAK), RANKED_BY, runs=150)
+
+
+@pytest.mark.parametrize("metric", RANKED_BY)
+def test_equal_methods_are_rarely_told_apart(among_equals, metric):
+    found = among_equals[metric]
     assert found["truly_best_excluded"] <= 0.07
     assert found["last_excluded"] <= 0.07
     assert found["significant"] <= 0.07
@@ -52,9 +59,14 @@ def test_a_worse_method_is_excluded():
     assert comparisons(Setting(methods=20, handicap=0.25), ["auc"], runs=20)["auc"]["last_excluded"] > 0.9
 
 
-@pytest.mark.parametrize("metric", ["accuracy", "auc"])
-def test_on_noise_the_winner_is_flattered_and_its_corrected_estimate_is_not(metric):
-    found = comparisons(replace(NOISE, methods=50), [metric], runs=100)[metric]
+@pytest.fixture(scope="module")
+def on_noise():
+    return comparisons(replace(NOISE, methods=50), RANKED_BY, runs=100)
+
+
+@pytest.mark.parametrize("metric", RANKED_BY)
+def test_on_noise_the_winner_is_flattered_and_its_corrected_estimate_is_not(on_noise, metric):
+    found = on_noise[metric]
     assert found["winner"] > 0.55
     assert found["expected"] == pytest.approx(0.5, abs=0.02)
 

@@ -51,8 +51,9 @@ def test_copies_of_a_patients_case_add_nothing(held_out):
 
 @given(awkward)
 def test_intervals_hold_the_estimate_and_have_width(held_out):
+    found = measured(held_out)
     for metric, (low, high) in intervals(held_out).items():
-        estimate = measured(held_out)[metric]
+        estimate = found[metric]
         assert_array_equal(np.isnan([low, high]), np.isnan([estimate, estimate]))
         sound = (
             (low >= METRICS[metric].bounds[0])

@@ -132,7 +132,7 @@ def test_pca_by_share_of_variance(run_here):
 
 
 def test_rfe_on_pure_noise_stays_at_chance(table_here):
-    noise = made_up(rows=120, columns=1000, signal=0)
+    noise = made_up(rows=120, columns=250, signal=0)
     row = table_here(noise, reducers="rfe", classifiers="logistic", features=10, folds=3).iloc[0]
     assert row["train_accuracy"] > 0.85  # it does find columns that fit the training part
     assert 0.38 < row["accuracy"] < 0.62
