@@ -61,25 +61,32 @@ def chosen_columns(dataset: Dataset) -> dict[str, str | None]:
     }
 
 
-def choose_columns(dataset: Dataset, takes_predictions: bool) -> dict[str, str | None]:
-    references, splits = _columns(dataset)
+def _choose_reference(dataset: Dataset, references: list[str]) -> None:
     own, own_cut = with_suffix(dataset, own_reference(dataset))
+    column = st.selectbox(
+        "Reference",
+        references + [NO_REFERENCE] * bool(own),
+        None,
+        key=keys.REFERENCE,
+        placeholder=(f"{own}, from {own_cut} up" if own_cut else own) or "None",
+        help=OPTIONS["reference"].help,
+        **keys.KEPT,
+    )
+    if column in references:
+        help_ = "The lowest value that counts as positive. Without one, only the ranking is judged."
+        st.text_input("Positive from", key=_cut_key(column), placeholder="No cut", help=help_, **keys.KEPT)
+
+
+def choose_columns(dataset: Dataset, takes_predictions: bool) -> dict[str, str | None]:
+    """A control with nothing to offer is not drawn."""
+    references, splits = _columns(dataset)
+    takes_predictions = takes_predictions and not is_read_only(dataset)
+    if not (references or takes_predictions):
+        return chosen_columns(dataset)
     with st.expander("Reference and own splits"):
-        column = st.selectbox(
-            "Reference",
-            references + [NO_REFERENCE] * bool(own),
-            None,
-            key=keys.REFERENCE,
-            placeholder=(f"{own}, from {own_cut} up" if own_cut else own) or "None",
-            help=OPTIONS["reference"].help,
-            **keys.KEPT,
-        )
-        if column in references:
-            help_ = "The lowest value that counts as positive. Without one, only the ranking is judged."
-            st.text_input(
-                "Positive from", key=_cut_key(column), placeholder="No cut", help=help_, **keys.KEPT
-            )
-        if not dataset.has_own_split:
+        if references:
+            _choose_reference(dataset, references)
+        if splits and not dataset.has_own_split:
             option = OPTIONS["split_by"]
             st.selectbox(
                 option.label,
@@ -90,7 +97,7 @@ def choose_columns(dataset: Dataset, takes_predictions: bool) -> dict[str, str |
                 help=option.help,
                 **keys.KEPT,
             )
-        if takes_predictions and not is_read_only(dataset):
+        if takes_predictions:
             help_ = "Scores that were made elsewhere join the leaderboard. Only you see the file."
             uploader("Predictions", keys.PREDICTIONS, limits.TABLE_BYTES, help=help_)
             st.caption(

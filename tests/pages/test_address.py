@@ -50,6 +50,7 @@ def seen(app):
 
 
 def move_a_control(app, chance):
+    assert [each.label for each in app.selectbox if not each.options] == []
     kinds = ("selectbox", "select_slider", "slider", "toggle", "button_group")
     controls = [each for kind in kinds for each in app.get(kind) if each.key not in LEFT_ALONE]
     controls = [each for each in controls if not each.disabled and not each.key.startswith("range_")]

@@ -40,6 +40,12 @@ def test_a_reference_and_a_split_are_chosen_and_their_results_go_with_the_upload
     assert [workspace().manager.store.forget(each) for each in digests] == [0, 0]
 
 
+def test_a_split_is_offered_only_where_a_column_could_give_one(open_page, query):
+    assert "site" in open_page("compare", **query).app.selectbox("split_by").options
+    measured = open_page("compare", reducers="No reducer", classifiers="LDA")
+    assert {"reference", "split_by"} & {each.key for each in measured.app.selectbox} == {"reference"}
+
+
 @pytest.mark.parametrize("tab", ["Set sensitivity", "Calibration", "Missed cases"])
 def test_a_reference_is_inspected_like_a_method(open_page, query, tab):
     page = open_page("inspect_method", reference="grade", method="grade (reference)", detail=tab, **query)

@@ -81,7 +81,8 @@ def test_what_pca_learned(open_page):
     chosen = {"reducers": "PCA", "classifiers": "LDA", "features": "2"}
     page = open_page("inspect_method", **chosen, detail="What it learned")
     assert re.search(r"2 components hold 6\d\.\d% of the variance", page.text)
-    assert page.traces(1)[0]["contours"] == {"type": "constraint", "operation": "<", "value": 0.5}
+    just_above_half = 0.5 + 2**-24  # the next float32, so that a score of 0.5 is cleared
+    assert page.traces(1)[0]["contours"] == {"type": "constraint", "operation": "<", "value": just_above_half}
 
 
 def test_a_saved_comparison_shows_what_its_scores_allow(open_page):
