@@ -58,5 +58,5 @@ def browser():
 
     if not CHROMIUM:
         pytest.skip("install Chromium to run the browser tests")
-    with chromium() as running:
+    with chromium("--disable-gpu") as running:  # emulating one takes more time than drawing the pages
         yield running

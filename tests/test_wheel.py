@@ -51,7 +51,8 @@ def test_the_command_and_the_api_work_and_keep_out_of_the_package(installed, tmp
         site / "bin" / "mammobench", "run", "wdbc", "--reducers=none", "--classifiers=logistic", "--jobs=1"
     )
     assert "finds 203 of 212 cancers" in " ".join(said.split())
-    code = "import mammobench as m; print(m.__file__, m.compare('wdbc', reducers='none').tp[0])"
+    compare = "compare('wdbc', reducers='none', classifiers=['logistic', 'lda'], jobs=1)"
+    code = f"import mammobench as m; print(m.__file__, m.{compare}.tp[0])"
     assert output(sys.executable, "-c", code).split() == [str(site / "mammobench" / "__init__.py"), "203"]
     assert len(list(tmp_path.rglob("results/cache.db"))) == 1
     assert not (site / "mammobench" / "cache" / "results").exists()
@@ -61,9 +62,10 @@ def test_the_dashboard_opens_a_shipped_comparison(browser, installed, tmp_path, 
     site, _ = installed
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(site))
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # or it starts a worker for every core
     with serving(tmp_path, program=site / "bin" / "mammobench") as (_, address):
-        page = browser.new_page()
+        page = browser.new_page(reduced_motion="reduce")
         page.goto(f"{address}/?dataset=Saved:+CBIS-DDSM+masses")
         expect(page.get_by_test_id("stMain")).to_contain_text("of 784 malignant images", timeout=60_000)
-        expect(page.locator(".js-plotly-plot")).to_contain_text("CNN", timeout=60_000)
+        expect(page.locator(".js-plotly-plot").first).to_contain_text("CNN", timeout=60_000)
         page.close()

@@ -15,24 +15,25 @@ import psutil
 
 ROOT = Path(__file__).parents[2]
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+# Streamlit, with no worker started until there is a fit for it.
+UNWARMED = """
+import runpy
+from mammobench.core.engine.jobs.manager import JobManager
+JobManager.warm_up = lambda _: None
+runpy.run_module("streamlit", run_name="__main__")
+"""
 
 
 @contextmanager
-def serving(cache, script=ROOT / "app.py", program=None):
+def serving(cache, script=ROOT / "app.py", program=None, warm=True):
     """Yields the server's process and its address."""
     port = free_port()
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        script,
-        f"--server.port={port}",
-        "--server.headless=true",
-    ]
+    streamlit = ["-m", "streamlit"] if warm else ["-c", UNWARMED]
+    command = [sys.executable, *streamlit, "run", script, f"--server.port={port}", "--server.headless=true"]
     if program:
         command = [program, "app", f"--port={port}", "--no-browser"]
     env = os.environ | {"MAMMOBENCH_CACHE": str(cache)}
+    env.pop("PYTHONDONTWRITEBYTECODE", None)  # or every server and worker compiles the package anew
     with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as server:
         try:
             wait_until(lambda: server.poll() is not None or _is_listening(port))
@@ -72,11 +73,11 @@ def wait_until(condition, seconds=60):
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
         try:
             yield browser
         finally:

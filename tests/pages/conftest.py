@@ -1,9 +1,10 @@
 import json
 
 import pytest
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
-from mammobench.core.workspace import close_workspaces
+from mammobench.core.workspace import Workspace, close_workspaces
 from tests.pages.browser import ROOT, serving
 from tests.pages.settling import settled
 
@@ -34,6 +35,24 @@ class Page:
         return json.loads(self.app.get("plotly_chart")[number].proto.spec)["data"]
 
 
+@pytest.fixture(autouse=True)
+def _no_search_for_components(monkeypatch):
+    """Each AppTest would read the metadata of every installed package, and the pages use no component."""
+    monkeypatch.setattr(manifest_scanner, "scan_component_manifests", list)
+
+
+@pytest.fixture(autouse=True)
+def _prefetch_only_if_marked(request, monkeypatch):
+    if not request.node.get_closest_marker("prefetch"):
+        monkeypatch.setattr(Workspace, "prefetch", lambda *_: None)
+
+
+@pytest.fixture
+def one_core(monkeypatch):
+    """For a test's own servers, each of which would start a worker for every core."""
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+
+
 @pytest.fixture(scope="session")
 def open_page():
     yield Page
@@ -44,13 +63,13 @@ def open_page():
 def server(tmp_path_factory):
     """The address of a running dashboard, and its cache folder."""
     cache = tmp_path_factory.mktemp("served")
-    with serving(cache) as (_, address):
+    with serving(cache, warm=False) as (_, address):
         yield address, cache
 
 
 @pytest.fixture(scope="session")
 def _tab(browser):
-    with browser.new_context() as context:
+    with browser.new_context(reduced_motion="reduce") as context:
         yield context.new_page()
 
 

@@ -8,6 +8,7 @@ from mammobench.core.workspace import workspace
 from tests.pages.browser import numbers, wait_until
 
 SMALL = {"reducers": ["No reducer", "PCA"], "classifiers": ["Logistic regression", "LDA"]}
+LONG_FOREST = {"reducers": "No reducer", "random-forest.trees": "2000", "repeats": "4"}
 
 
 def test_answer_heat_map_and_leaderboard_agree(open_page):
@@ -76,7 +77,7 @@ def test_no_classifier_says_what_to_do(open_page):
 
 def test_long_work_waits_for_run_and_can_be_cancelled(open_page, monkeypatch):
     monkeypatch.setattr("mammobench.core.workspace.AUTO_SECONDS", 2)
-    page = open_page("compare", reducers="No reducer", classifiers=["LDA", "Random forest"], repeats="40")
+    page = open_page("compare", classifiers=["LDA", "Random forest"], **LONG_FOREST)
     assert page.answer.startswith("So far: LDA has")  # the cheap row did not wait
     assert page.app.button("run watch").label.startswith("Run (about ")
     page.app.button("run watch").click().run()
@@ -84,6 +85,7 @@ def test_long_work_waits_for_run_and_can_be_cancelled(open_page, monkeypatch):
     assert "Cancelled; what had finished is kept. 1 combination to go." in page.settle().text
 
 
+@pytest.mark.prefetch
 def test_the_next_slider_position_is_computed_while_idle(open_page):
     open_page("compare", reducers="PCA", classifiers="LDA", seed="5", features="7")
     manager = workspace().manager
@@ -98,6 +100,7 @@ def test_the_next_slider_position_is_computed_while_idle(open_page):
     assert manager.estimate(further) > 0
 
 
+@pytest.mark.prefetch
 def test_the_next_stop_of_a_moved_parameter_is_computed_too(open_page):
     open_page("compare", reducers="No reducer", classifiers="kNN", seed="6", **{"knn.neighbours": "10"})
     manager, settings = workspace().manager, {"reducers": "none", "classifiers": "knn", "seed": 6}
@@ -139,7 +142,7 @@ def test_the_other_metrics_wait_in_a_menu_and_a_link_can_name_one(open_page):
 
 def test_a_cancelled_run_stays_cancelled_however_little_is_left(open_page, monkeypatch):
     monkeypatch.setattr("mammobench.core.workspace.AUTO_SECONDS", 2)
-    asked = {"reducers": "No reducer", "repeats": "40", "seed": "11"}
+    asked = LONG_FOREST | {"seed": "11"}
     page = open_page("compare", classifiers=["LDA", "Random forest"], **asked)
     page.app.button("run watch").click().run()
     page.app.pills("classifiers").unselect("lda").run()

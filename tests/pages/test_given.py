@@ -23,6 +23,7 @@ def query():
     return {"upload": token, "dataset": "Yours: a.csv", "reducers": ["No reducer"], "classifiers": ["LDA"]}
 
 
+@pytest.mark.prefetch
 def test_a_reference_and_a_split_are_chosen_and_their_results_go_with_the_upload(open_page, query):
     page = open_page("compare", view="ROC curves", reference="grade", split_by="site", **query)
     assert "grade (reference) on AUC." in page.answer

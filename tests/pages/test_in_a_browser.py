@@ -31,7 +31,7 @@ def test_a_slider_changes_the_numbers_and_the_csv_equals_the_command_lines(
     assert all(url.startswith((address, f"blob:{address}", "data:")) for url in requested)
 
 
-def test_the_server_is_local_and_light_and_no_worker_outlives_it(page, tmp_path):
+def test_the_server_is_local_and_light_and_no_worker_outlives_it(page, tmp_path, one_core):
     with serving(tmp_path) as (server, address):
         page.goto(f"{address}/?reducers=No+reducer&classifiers=XGBoost")
         expect(page.get_by_test_id("stMain")).to_contain_text("XGBoost finds", timeout=60_000)

@@ -23,6 +23,7 @@ def methods(tmp_path, monkeypatch):
     close_workspaces()
 
 
+@pytest.mark.prefetch
 def test_the_pages_and_the_command_line_give_the_apis_row(open_page, methods, monkeypatch, capsys):
     asked = {"reducers": "none", "classifiers": "our_stump", "folds": 2}
     row = mammobench.compare("wdbc", methods=methods, **asked).iloc[0]

@@ -17,11 +17,11 @@ def long_workers(server):
     return [each for each in found if each["ppid"] == parent.pid and each["nice"] > parent.nice()]
 
 
-def test_a_run_is_left_found_resumed_after_a_restart_and_stays_cancelled(browser, tmp_path):
-    ann = browser.new_context(viewport={"width": 1400, "height": 900})
+def test_a_run_is_left_found_resumed_after_a_restart_and_stays_cancelled(browser, tmp_path, one_core):
+    ann = browser.new_context(viewport={"width": 1400, "height": 900}, reduced_motion="reduce")
     page = ann.new_page()
     bar = page.get_by_test_id("stBottom")
-    with serving(tmp_path) as (server, address):
+    with serving(tmp_path, warm=False) as (server, address):
         page.goto(address + LONG)
         page.get_by_role("button", name="Run (about").click(**PATIENT)
         expect(page.get_by_role("button", name="Cancel")).to_have_count(1, **PATIENT)
@@ -31,7 +31,7 @@ def test_a_run_is_left_found_resumed_after_a_restart_and_stays_cancelled(browser
             stranger.rerun()
         assert stranger.find("heading")
         assert (stranger.find("progress"), stranger.find("button", "Cancel")) == ([], [])
-    with serving(tmp_path) as (server, address):
+    with serving(tmp_path, warm=False) as (server, address):
         page.goto(f"{address}/data?show=Your+uploads")
         expect(bar).to_contain_text("restart cut it short", **PATIENT)
         settle(page)  # Streamlit drops a press that comes while a page is on its way to stopping early

@@ -21,6 +21,7 @@ def uploaded(second):
     return SMALL | {"upload": token, "dataset": "Yours: a.csv", "external": uploads.keep_second_table(second)}
 
 
+@pytest.mark.prefetch
 def test_a_second_file_is_tested_split_into_subgroups_and_removed_with_its_results(open_page, monkeypatch):
     # So that a prefetch is still queued at the removal.
     monkeypatch.setattr("mammobench.core.workspace.PREFETCH_DELAY_SECONDS", 2)

@@ -150,16 +150,14 @@ def test_a_link_asks_for_the_same_experiment(part, practice):
             assert theirs[name] == value
 
 
-def test_a_link_overrides_controls_that_the_visitor_has_moved(server, browser):
-    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
-        page = context.new_page()
-        page.goto(f"{server[0]}/?reducers=PCA&classifiers=LDA&features=7&seed=5")
-        settle(page)
-        page.get_by_role("link", name="Studies").click()
-        page.get_by_role("tab", name="Figures").click()
-        with context.expect_page() as opened:
-            page.get_by_role("link", name="Open in Compare").last.click()
-        linked = opened.value
+def test_a_link_overrides_controls_that_the_visitor_has_moved(server, page):
+    page.goto(f"{server[0]}/?reducers=PCA&classifiers=LDA&features=7&seed=5")
+    settle(page)
+    page.get_by_role("link", name="Studies").click()
+    page.get_by_role("tab", name="Figures").click()
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="Open in Compare").last.click()
+    with opened.value as linked:
         linked.get_by_text("PCA (2) + RBF SVM finds").wait_for(timeout=60_000)
         said = linked.get_by_test_id("stMain").inner_text()
         assert "hold-out 33% · patients NOT kept apart · unscaled · cases with gaps left out" in said

@@ -33,11 +33,12 @@ def says(page, words):
     assert page.locator(MARKUP).count() == 0
 
 
-def test_from_upload_to_report_and_deletion(browser, tmp_path):
-    mine, hers, requests = browser.new_context(), browser.new_context(), []
+def test_from_upload_to_report_and_deletion(browser, tmp_path, one_core):
+    mine, hers = (browser.new_context(reduced_motion="reduce") for _ in range(2))
+    requests = []
     mine.on("request", lambda request: requests.append(request.url.partition("?")[0]))
     page, stranger = mine.new_page(), hers.new_page()
-    with serving(tmp_path) as (_, first_address):
+    with serving(tmp_path, warm=False) as (_, first_address):
         page.goto(f"{first_address}/data?show=Add+your+own&reducers=No+reducer&classifiers=LDA")
         send(page.locator("input[type=file]"), FILE, awkward_wdbc(slice(400)))
         says(page, "Which label of “diagnosis” means disease?")
@@ -68,7 +69,7 @@ def test_from_upload_to_report_and_deletion(browser, tmp_path):
         assert not [each for each in ("<b>ill", "<i>cases", *tokens) if each in report]
         assert not [each for each in (*tokens, cookie["value"]) if each in bookmark]
 
-    with serving(tmp_path) as (_, address):
+    with serving(tmp_path, warm=False) as (_, address):
         stranger.goto(address + bookmark)
         says(stranger, "a copied address gives nobody the data")
         other_tab = mine.new_page()
