@@ -116,7 +116,7 @@ def _open_ends(
 ) -> dict[Any, str]:
     """The smallest and the largest number, unless nothing beyond it is allowed."""
     numbers = [value for value in values if not isinstance(value, str)]
-    if len(numbers) < 2:
+    if len(numbers) < 3:  # of two, either is an end
         return {}
     reducer, classifier = entries(experiment, (row.reducer.name, row.classifier.name))
     spans = {

@@ -277,6 +277,12 @@ def test_the_tables_say_what_was_chosen_and_gained(tuned, table_here):
     assert beside.on_edge == "neighbours at the upper end in 2 of 2"
 
 
+def test_a_list_of_two_numbers_has_no_edges(run_here):
+    settings = KNN | {"params": {"knn.neighbours": [2, 25]}}
+    fits = run_here(made_up(200, signal=0.6), tune=True, folds=2, **settings).outcomes[0].fits
+    assert [(list(fit.chosen), fit.edges) for fit in fits] == [(["knn.neighbours"], {})] * 2
+
+
 def test_a_saved_comparison_and_its_report_keep_every_choice(tuned):
     opened = saved.read(io.BytesIO(saved.to_bytes(tuned)))
     for view in (leaderboard, split_table, tuning_table):
@@ -291,9 +297,8 @@ def test_a_saved_comparison_and_its_report_keep_every_choice(tuned):
 
 def test_the_terminal_shows_tuned_beside_untuned(capsys, tmp_path, table_here):
     words = "run wdbc --reducers none --classifiers lda --folds 2 --tune --metric auc --threshold balanced"
-    assert (
-        main([*words.split(), "--set", "lda.shrinkage=0.999,0.5", "--splits", str(tmp_path / "s.csv")]) == 0
-    )
+    words += " --set lda.shrinkage=0.999,0.99,0.5"
+    assert main([*words.split(), "--splits", str(tmp_path / "s.csv")]) == 0
     said = " ".join(capsys.readouterr().out.split())
     untuned = table_here(wdbc(), reducers="none", classifiers="lda", folds=2).loc[0, "auc"]
     splits = pd.read_csv(tmp_path / "s.csv")
