@@ -39,6 +39,7 @@ class Area(StrEnum):
 
     DATASETS = "datasets"
     UPLOADS = "uploads"
+    DELETED = "deleted"  # an empty file for each digest whose results are still to go
     FILMS = "films"
     DOWNLOADS = "downloads"
     SAVED = "saved"

@@ -237,6 +237,8 @@ class Workspace:
         """Deletes an upload and its second files, their work, their results and all that memory holds."""
         for each in owners.with_attached(token):
             digests = uploads.derived_digests(each)
+            with suppress(OSError):  # a full disk must not prevent a deletion
+                uploads.note_deleted(digests)
             uploads.delete(each)  # first, so that no tab or prefetch can start more work on it
             self._forget(each, digests)
 
@@ -245,14 +247,19 @@ class Workspace:
         deleted = [token for token in list(self._opened) if not uploads.exists(token)]
         for token in (*deleted, *uploads.forget_old_drafts()):
             self._forget(token, set())
+        self._forget_results(uploads.unforgotten())
         clear_staging()
 
     def _forget(self, token: str, stored: set[str]) -> None:
         digests = stored | self._opened.pop(token, set())
         self.memory.forget(lambda part: isinstance(part, str) and part in (token, *digests))
         self.forget_deleted()
+        self._forget_results(digests)
+
+    def _forget_results(self, digests: set[str]) -> None:
         for digest in digests:
             self.manager.forget(digest)
+            uploads.note_forgotten(digest)
 
     def forget_deleted(self) -> None:
         """Also for a tab that has gone on drawing an upload for a moment after its deletion."""

@@ -233,6 +233,21 @@ def derived_digests(token: str) -> set[str]:
     return {path.name.removeprefix(_DERIVED) for path in _folder(Area.UPLOADS, token).glob(f"{_DERIVED}*")}
 
 
+def note_deleted(digests: set[str]) -> None:
+    """Records whose results must go, outside the upload's folder, so that a kill does not leave them."""
+    Area.DELETED.folder.mkdir(parents=True, exist_ok=True)
+    for digest in digests:
+        (Area.DELETED.folder / digest).touch()
+
+
+def unforgotten() -> set[str]:
+    return {path.name for path in Area.DELETED.folder.glob("[0-9a-f]*")}
+
+
+def note_forgotten(digest: str) -> None:
+    (Area.DELETED.folder / digest).unlink(missing_ok=True)
+
+
 def delete(token: str) -> None:
     """Deletes an upload or a draft. One step takes it out of sight, so nobody opens half of it."""
     with withdrawn(_folder(Area.UPLOADS, token)), withdrawn(_folder(Area.DRAFTS, token)):

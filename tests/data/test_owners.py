@@ -11,7 +11,7 @@ from mammobench.core.data.tables.reader import read_table
 from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 from mammobench.core.storage import Area, publish, staging
-from mammobench.core.workspace import workspace
+from mammobench.core.workspace import Workspace, workspace
 from tests.data.test_uploads import ROIS
 from tests.report.cohorts import two_hospitals
 
@@ -86,6 +86,19 @@ def test_the_operator_lists_and_deletes_and_a_running_server_follows(capsys):
     server.manager.store.results.put("late", *results.outcomes[0].fits[0].to_record(), joined.digest)
     server.tidy()
     assert len(server.manager.store.results) == 0
+
+
+def test_a_deletion_that_was_cut_short_is_finished_at_the_next_start(monkeypatch):
+    (table, _), server = hospitals(), workspace()
+    api.run(server.upload(table.token), **LDA)
+    with monkeypatch.context() as killed:
+        killed.setattr(server, "_forget", lambda *_: None)
+        server.erase(table.token)
+    assert not uploads.folders()
+    assert len(server.manager.store.results) > 0
+    with Workspace() as restarted:
+        restarted.tidy()
+    assert (len(server.manager.store.results), uploads.unforgotten()) == (0, set())
 
 
 def test_a_draft_lapses_with_no_further_upload():
