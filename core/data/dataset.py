@@ -215,6 +215,8 @@ class Dataset(Cohort):
     excluded: tuple[Mapping[str, int], ...] = ()
     headings: tuple[str, ...] = ()  # of every column of a user's table, in the file's order
     reference: str = ""  # the score in use today, as COL[:CUT], for a request that names none
+    # Features that give the outcome away, in a table that was stored before that was asked about.
+    unconfirmed: tuple[str, ...] = ()
     predictions: Predictions | None = None
     salt: str = ""  # an upload's own, so that it shares no stored result with the same data of someone else
 

@@ -1,10 +1,15 @@
 """Columns from which the outcome can be read alone, by their values or by their gaps."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
+from mammobench.core.errors import InputError
+from mammobench.core.words import quoted, some
+
 from .dataset import Dataset, Pixels
+from .stored_names import table_names
 
 SEPARATION = 0.99  # as an AUC; WDBC's best measurement has 0.975
 TWO_VALUES = 0.95  # A copy of the outcome with a few slips. Two values cannot rank, so theirs is lower.
@@ -31,6 +36,24 @@ def giveaways(dataset: Dataset) -> tuple[str, ...]:
         for place, name in enumerate(dataset.feature_names)
         if _log_chance(healthy[place], diseased[place], place in dataset.categories, worth) < bar
     )
+
+
+def doubt_about(names: Sequence[str], out: str = " with `drop=`", confirm: str = " with `keep=`") -> str:
+    it, was = ("it", "it was") if len(names) == 1 else ("them", "they were")
+    return (
+        f"The outcome can be read almost perfectly from {some(map(quoted, names))} alone. If {was} "
+        f"recorded after the diagnosis or derived from it, leave {it} out{out}. If {was} truly "
+        f"known beforehand, confirm {it}{confirm}."
+    )
+
+
+def require_confirmed(dataset: Dataset, added: Sequence[str]) -> None:
+    """An old table opens with such a column, but nothing learns from it until the user has answered."""
+    if not (names := [name for name in dataset.unconfirmed if name in (*dataset.feature_names, *added)]):
+        return
+    if dataset.salt and dataset.name not in table_names():
+        raise InputError(f"{doubt_about(names, '', '')} To do either, press Change columns on the Data page.")
+    raise InputError(f"{doubt_about(names)} For the dashboard, import the table again with that choice.")
 
 
 def _log_chance(healthy: np.ndarray, diseased: np.ndarray, is_category: bool, worth: list[float]) -> float:

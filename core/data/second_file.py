@@ -164,6 +164,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
         headings=first.headings,
         left_out=first.left_out,
         reference=first.reference,
+        unconfirmed=first.unconfirmed,
         excluded=(*(first.excluded or [{}]), *(second.excluded or [{}])),
         decimal_comma=first.decimal_comma,
         attributes=_end_to_end(as_attributes(first, described), second.attributes, start),

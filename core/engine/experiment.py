@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, product
 
 from mammobench.core.data.dataset import Dataset
+from mammobench.core.data.giveaway import require_confirmed
 from mammobench.core.data.units import check_whole
 from mammobench.core.errors import InputError, unknown_name
 from mammobench.core.methods import catalogue
@@ -37,6 +38,7 @@ class Experiment:
     ) -> None:
         """A model `to_deploy` is checked and trained as for a second file, so no splits are drawn."""
         dataset, settings = named_columns.apply(dataset, settings)
+        require_confirmed(dataset, settings.add)
         has_reference = settings.has_reference(dataset.reference)
         if to_deploy:  # with nothing to judge, nothing competes
             dataset = replace(dataset, predictions=None, reference="")

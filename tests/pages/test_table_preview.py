@@ -5,6 +5,8 @@ import io
 import numpy as np
 import pandas as pd
 
+from mammobench.core.data.tables.reader import read_table
+from tests.data.tables.test_store import as_format_1
 from tests.pages.test_data import upload, widget
 
 ROW = np.arange(60)
@@ -20,6 +22,14 @@ def test_a_column_that_gives_the_outcome_away_must_be_answered_for(open_page):
     for answer, features in (("No, leave it out", 2), ("Yes, use it", 3)):
         page.app.main.radio[0].set_value(answer)
         assert page.settle().answer == f"t.csv is ready to compare: 60 cases with {features} features."
+
+
+def test_an_old_upload_with_such_a_column_opens_but_is_not_compared(open_page, empty_cache):
+    table = read_table(CASES.assign(surgery=["yes", "no", "no"] * 20).to_csv(index=False).encode(), "t.csv")
+    as_format_1(empty_cache / "uploads" / ("a" * 32), table, positive=["M"])
+    old = {"upload": "a" * 32, "dataset": "Yours: t.csv"}
+    assert "with 3 features" in open_page("data", **old).answer
+    assert "press Change columns" in open_page("compare", **old).text
 
 
 def test_the_sheet_is_asked_for_and_the_rare_choices_apply(open_page):

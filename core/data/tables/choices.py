@@ -23,7 +23,7 @@ from .table import Column, Table, key_of, words_of
 
 ASKED = "as asked"
 AN_ID, LIKE_AN_ID = "an id", "sorts the rows as a patient's id does"
-_EARLY_DAY = 1000  # as Excel numbers days, or as 20240131
+EARLY_DAY = 1000  # as Excel numbers days, or as 20240131
 _RECENT_DAYS = (36526, 51136)  # from 2000 to 2040, as Excel numbers them
 _MOST_RANGES = 20
 _DATE = re.compile(
@@ -203,7 +203,7 @@ def _reason(table: Table, column: Column, kind: Id | None, later: dict[str, str]
         if not len(column.present):
             return "empty"
         least, most = column.span
-        if least >= _EARLY_DAY and "date" in words_of(column.name):
+        if least >= EARLY_DAY and "date" in words_of(column.name):
             return "dates"
         if least == most:
             return "one value only"

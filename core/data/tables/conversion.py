@@ -8,7 +8,7 @@ import numpy as np
 
 from mammobench.core.data import limits
 from mammobench.core.data.dataset import Dataset
-from mammobench.core.data.giveaway import giveaways
+from mammobench.core.data.giveaway import doubt_about, giveaways
 from mammobench.core.data.reading import NO_CODES, NONE
 from mammobench.core.errors import InputError, Question
 from mammobench.core.words import plural, quoted, some
@@ -87,7 +87,10 @@ def to_dataset(table: Table, choices: Choices, proposal: Proposal | None = None)
         decimal_comma=any(column.decimal_comma for column in table.columns),
         attributes=attributes(cases, list(drop)),
     )
-    confirmed = {*choices.keep, *reasons, *_confirmed_giveaways(dataset, choices)}
+    unconfirmed = tuple(name for name in giveaways(dataset) if name not in choices.keep)
+    if unconfirmed and choices.asks:
+        raise Question(doubt_about(unconfirmed), "keep", unconfirmed)
+    confirmed = {*choices.keep, *reasons} - {*unconfirmed}
     settled = replace(
         choices,
         target=target,
@@ -97,7 +100,8 @@ def to_dataset(table: Table, choices: Choices, proposal: Proposal | None = None)
         keep=tuple(name for name in dataset.feature_names if name in confirmed),
         ignore=tuple(ignore),
     )
-    return replace(dataset, options=_options(table, settled, dataset.feature_names, reasons))
+    options = _options(table, settled, dataset.feature_names, reasons)
+    return replace(dataset, options=options, unconfirmed=unconfirmed)
 
 
 def _counts_undecided(positive: Sequence[str], negative: Sequence[str]) -> bool:
@@ -126,20 +130,6 @@ def _about_patients(column: Column, choices: Choices, reasons: dict[str, str]) -
             "choose another column with `group=`."
         )
     return [*notes, spoilt] if spoilt else notes
-
-
-def _confirmed_giveaways(dataset: Dataset, choices: Choices) -> tuple[str, ...]:
-    found = giveaways(dataset)
-    if choices.asks and (names := [name for name in found if name not in choices.keep]):
-        it, was = ("it", "it was") if len(names) == 1 else ("them", "they were")
-        raise Question(
-            f"The outcome can be read almost perfectly from {some(map(quoted, names))} alone. If {was} "
-            f"recorded after the diagnosis or derived from it, leave {it} out with `drop=`. If {was} truly "
-            f"known beforehand, confirm {it} with `keep=`.",
-            "keep",
-            names,
-        )
-    return found
 
 
 def require_one_value(found: Cases, used: Sequence[Column]) -> None:

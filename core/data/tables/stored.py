@@ -13,12 +13,13 @@ from mammobench.core.data.stored_names import TABLE_MANIFEST, check_spelling, na
 from mammobench.core.errors import InputError
 from mammobench.core.storage import Area, Stored, publish, read_manifest, staging, write_manifest
 
-from .choices import Choices
+from .choices import EARLY_DAY, Choices
 from .conversion import to_dataset
 from .follow_up import after_the_outcome
+from .ids import id_kind
 from .labels import outcome_labels, undecided
 from .numbers import parse_columns
-from .table import Table
+from .table import Table, words_of
 
 FORMAT = 2
 CELLS = "cells.parquet"
@@ -102,11 +103,20 @@ def _settled(table: Table, choices: Choices) -> Choices:
     labels = {*outcome_labels(table.column(choices.target)).names} - {*choices.positive}
     ignore = labels & {*undecided([*choices.positive, *labels])}
     drop = {*choices.drop, *after_the_outcome(table, choices.target)} - {choices.group}
+    features = table.places.keys() - drop - {choices.target, choices.group}
     return replace(
         choices,
+        keep=tuple(name for name in table.places if name in features and _was_asked_for(table, name)),
         drop=tuple(name for name in table.places if name in drop),
         ignore=tuple(sorted(ignore)) if labels - ignore else (),
     )
+
+
+def _was_asked_for(table: Table, feature: str) -> bool:
+    """Format 1 has no `keep`, but an id or a numbered date was a feature only if the user had kept it."""
+    column = table.column(feature)
+    is_date = "date" in words_of(feature) and column.is_numeric and column.span[0] >= EARLY_DAY
+    return is_date or bool(id_kind(table, table.places[feature]) and not (column.present % 1).any())
 
 
 def _cells(table: Table) -> pa.Table:

@@ -9,9 +9,12 @@ from mammobench.core.api import load
 from mammobench.core.cli.main import main
 from mammobench.core.data import registry
 from mammobench.core.data.rois import sets
+from mammobench.core.data.second_file import with_second
 from mammobench.core.data.tables.choices import Choices
 from mammobench.core.data.tables.reader import read_table
 from mammobench.core.data.tables.stored import write_table
+from mammobench.core.engine.experiment import Experiment
+from mammobench.core.engine.settings import Settings
 from mammobench.core.errors import InputError
 
 TEXT = "patient,size,site,class\n007,1.5,Leeds,2\n007,?,York,4\n8,3.25,York,2\n9,4,York,4\n"
@@ -74,20 +77,36 @@ def test_a_table_that_cannot_open_says_why(old, name, text, message):
         load("old")
 
 
-def test_format_1_is_settled_safely_and_no_question_stops_it(cohort, saved, empty_cache):
-    cohort = cohort.assign(patient=["2.02401E+11", "2.02402E+11", "2.02403E+11"] * 40, time=range(5, 245, 2))
-    cohort.loc[:4, "diagnosis"] = "pending"
-    table = read_table(saved(cohort.assign(copy=cohort["diagnosis"])))
-    folder = empty_cache / "datasets" / "old"
+def as_format_1(folder, table, **choices):
     folder.mkdir(parents=True)
     write_table(folder, table, Choices())
     manifest = json.loads((folder / "table.json").read_text()) | {"format": 1}
     del manifest["options"]
-    manifest["choices"] = {"target": "diagnosis", "positive": ["malignant"], "group": "patient", "drop": []}
+    manifest["choices"] = {"target": "diagnosis", "positive": ["malignant"], "drop": [], **choices}
     (folder / "table.json").write_text(json.dumps(manifest))
+
+
+def test_format_1_is_not_compared_until_a_giveaway_is_answered_for(cohort, saved, empty_cache, tmp_path):
+    frame = cohort[["age", "diagnosis"]].sort_values("diagnosis")
+    frame = frame.assign(stage=frame["diagnosis"] == "malignant", row_id=range(len(frame)))
+    as_format_1(empty_cache / "datasets" / "old", read_table(file := saved(frame)))
+    opened = load("old")
+    assert (opened.feature_names, opened.options["keep"]) == (("age", "stage", "row_id"), "row_id")
+    for dataset, asked in ((opened, {}), (opened, {"add": "stage"}), (with_second(opened, file), {})):
+        with pytest.raises(InputError, match="from 'stage' alone.*`drop=`.*`keep=`"):
+            Experiment(dataset, Settings.of(**asked))
+    for answer, count in (({"drop": "stage"}, 2), ({"keep": "stage"}, 3)):
+        assert Experiment(load("old", **answer), Settings()).dataset.n_columns == count
+
+
+def test_format_1_is_settled_safely_and_no_question_stops_it(cohort, saved, empty_cache):
+    cohort = cohort.assign(patient=["2.02401E+11", "2.02402E+11", "2.02403E+11"] * 40, time=range(5, 245, 2))
+    cohort.loc[:4, "diagnosis"] = "pending"
+    table = read_table(saved(cohort.assign(copy=cohort["diagnosis"])))
+    as_format_1(empty_cache / "datasets" / "old", table, group="patient")
     for read in (load("old"), load("old", drop="age")):
         assert (len(read), read.left_out["time"]) == (115, "follow-up, known only later")
-    as_stored = {"keep": "time", "ignore": "none"}
+    as_stored = {"keep": ["time", "copy"], "ignore": "none"}
     for read in (load("old", **as_stored), load("old", drop="age", **as_stored)):
         assert (len(read), read.feature_names[-2:], len(set(read.groups))) == (120, ("time", "copy"), 3)
         assert (read.options["ignore"], read.options["keep"]) == ("none", "time,copy")
