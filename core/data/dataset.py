@@ -217,6 +217,7 @@ class Dataset(Cohort):
     reference: str = ""  # the score in use today, as COL[:CUT], for a request that names none
     # Features that give the outcome away, in a table that was stored before that was asked about.
     unconfirmed: tuple[str, ...] = ()
+    unjoined: Mapping[str, str] = field(default_factory=dict)  # why a heading is no column of two files
     predictions: Predictions | None = None
     salt: str = ""  # an upload's own, so that it shares no stored result with the same data of someone else
 

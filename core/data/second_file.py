@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mammobench.core.errors import InputError, Question
-from mammobench.core.words import Progress, plural, some
+from mammobench.core.words import Progress, plural, quoted, some
 
 from . import registry
 from .checks import Concern, run_checks
@@ -134,6 +134,25 @@ def _end_to_end(
     return joined
 
 
+def _unjoined(first: Dataset, second: Dataset) -> dict[str, str]:
+    """Only the second file is tested, so the columns that describe the cases are its own."""
+    patient = second.options.get("group") if second.kind == "table" else None
+    own = first.options.get("group") if first.kind == "table" and first.groups is not None else None
+    held = {key_of(name) for name in (*second.ids, *second.attributes, patient or "")}
+    causes = {
+        name: f"{quoted(name)} is a column of {first.label}, but the second file, {second.label}, lacks it. "
+        "Add it there, or choose another `unit=`."
+        for name in (*first.ids, *first.attributes, own)
+        if name and key_of(name) not in held
+    }
+    if patient:
+        causes[patient] = (
+            f"{quoted(patient)} was taken as the patient column of the second file, {second.label}. "
+            'For one verdict for each of its values, use `unit="patient"`.'
+        )
+    return causes
+
+
 def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> Joined:
     if first.has_own_split:
         raise InputError(f"{first.label} has a second file already. Give one at a time.")
@@ -165,6 +184,7 @@ def _join(first: Dataset, second: Dataset, copies: np.ndarray | None = None) -> 
         left_out=first.left_out,
         reference=first.reference,
         unconfirmed=first.unconfirmed,
+        unjoined=_unjoined(first, second),
         excluded=(*(first.excluded or [{}]), *(second.excluded or [{}])),
         decimal_comma=first.decimal_comma,
         attributes=_end_to_end(as_attributes(first, described), second.attributes, start),

@@ -64,9 +64,15 @@ def with_unit(cohort: Data, typed: str | None) -> Data:
     if not typed:
         return replace(cohort, unit="") if cohort.unit else cohort
     group = [cohort.options["group"]] if cohort.groups is not None and "group" in cohort.options else []
-    if not (known := unit_columns(cohort)):
+    known, unjoined = unit_columns(cohort), getattr(cohort, "unjoined", {})
+    if not (known or unjoined):
         raise InputError(f"{cohort.label} has no column that says which cases go together. Drop `unit=`.")
-    column = find_heading(typed, getattr(cohort, "headings", ()), dict.fromkeys([*known, *group]))
+    usable = dict.fromkeys([*known, *group])
+    spelled = [words_of(name) for name in usable]  # so that "Patient" beside "patient" is no doubt
+    causes = {name: cause for name, cause in unjoined.items() if words_of(name) not in spelled}
+    column = find_heading(typed, getattr(cohort, "headings", ()), usable | causes)
+    if column in causes:
+        raise InputError(causes[column])
     column = column if column in known else PATIENT
     if column == cohort.unit:
         return cohort

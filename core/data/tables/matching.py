@@ -98,6 +98,7 @@ def match_table(table: Table, first: Dataset, target: str | None = None) -> Data
         excluded=(found.excluded,),
         ids=own_ids(table, [name for name in others if name not in (target, group)], rows),
         notes=(*notes, *about_ids),
+        options={"group": group} if group else {},
         features=features,
         feature_names=first.feature_names,
         categories=first.categories,
