@@ -1,8 +1,10 @@
 """`mammobench download` and `mammobench import`."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from mammobench.core.data.checks import run_checks
+from mammobench.core.data.class_names import positive_labels
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.downloads import download_cbis_masses
 from mammobench.core.data.reading import Reading
@@ -32,8 +34,8 @@ def import_rois(args: Namespace) -> None:
 def import_table(args: Namespace) -> None:
     reading = from_flags(Reading, args)
     table = read_as_asked(args.path, reading)
-    proposal = propose(table, **reading.columns)
-    dataset = stored.import_table(table, proposal.choices, args.name)
+    proposal = propose(table, **reading.but(positive=positive_labels(reading)).columns)
+    dataset = stored.import_table(table, replace(proposal.choices, classes=reading.classes), args.name)
     print(
         f"Stored {dataset.name}: {len(dataset):,} cases, {int(dataset.truth.sum()):,} of them "
         f"{dataset.positive}, with {plural(len(dataset.feature_names), 'feature')}."

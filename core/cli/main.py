@@ -89,9 +89,8 @@ def parser() -> Parser:
     table = command(imports, "table", "datasets:import_table", "a table of measurements")
     table.add_argument("path", type=Path, metavar="PATH", help="CSV, TSV, .data, Excel, Parquet or ARFF")
     table.add_argument("--name", help="default: the file's name")
-    add_flags(
-        table.add_argument_group("data", COLUMNS), map(Reading.options().__getitem__, Reading().columns)
-    )
+    of_tables = [option for name, option in Reading.options().items() if name != "task"]
+    add_flags(table.add_argument_group("data", COLUMNS), of_tables)
     rois = command(imports, "rois", "datasets:import_rois", "a folder of ROIs")
     rois.add_argument("path", type=Path, metavar="PATH", help="with class subfolders or a labels.csv")
     rois.add_argument("--name", help="default: the folder's name")

@@ -59,3 +59,10 @@ def test_damaged_ids_are_named_until_another_patient_column_is_chosen(open_page)
     assert page.answer == "“patient” cannot tell the patients apart."
     widget(page, "selectbox", "Patient column").select_index(0)
     assert page.settle().answer == "t.csv is ready to compare: 60 cases with 2 features."
+
+
+def test_the_classes_can_be_named(open_page):
+    page = upload(open_page, "t.csv", CASES.to_csv(index=False).encode())
+    for typed, said in (("M", "cannot be used"), ("X=ill", "labels are"), ("M=ill, B=well", "is “ill”")):
+        widget(page, "text_input", "Names of the classes").set_value(typed)
+        assert said in page.settle().text

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mammobench.core.data import limits
+from mammobench.core.data.class_names import positive_labels
 from mammobench.core.data.reading import NONE, Reading
 from mammobench.core.errors import InputError
 from mammobench.core.words import quoted
@@ -47,6 +48,7 @@ class Choices:
     ignore: tuple[str, ...] = ()  # labels of the outcome whose rows are no cases
     na: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()  # names for the labels, such as 4=malignant
     asks: bool = True  # False for a table that was stored before doubts stopped a run
 
 
@@ -97,6 +99,8 @@ def revise(table: Table, earlier: Choices, **given: Any) -> Choices:
         return earlier
     target = table.column(reading.target).name if reading.target else earlier.target
     na = reading.na or earlier.na
+    if reading.positive and target == earlier.target:  # which may be given by its stored name
+        given["positive"] = positive_labels(reading.but(classes=earlier.classes))
     changed = propose(table, **given | {"target": target, "na": na}).choices
     dropped, kept, only = _columns_asked(table, reading)
     group = changed.group if reading.group else None if earlier.group in dropped | kept else earlier.group
@@ -115,6 +119,7 @@ def revise(table: Table, earlier: Choices, **given: Any) -> Choices:
         tuple(label for label in ignore if label not in positive or reading.ignore),
         na,
         changed.categorical or earlier.categorical,
+        earlier.classes * is_same,
         earlier.asks or not is_same,
     )
 

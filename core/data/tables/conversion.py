@@ -7,9 +7,10 @@ from pathlib import PurePath
 import numpy as np
 
 from mammobench.core.data import limits
+from mammobench.core.data.class_names import with_names
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.giveaway import doubt_about, giveaways
-from mammobench.core.data.reading import NO_CODES, NONE
+from mammobench.core.data.reading import NO_CODES, NONE, Reading
 from mammobench.core.errors import InputError, Question
 from mammobench.core.words import plural, quoted, some
 
@@ -101,7 +102,8 @@ def to_dataset(table: Table, choices: Choices, proposal: Proposal | None = None)
         ignore=tuple(ignore),
     )
     options = _options(table, settled, dataset.feature_names, reasons)
-    return replace(dataset, options=options, unconfirmed=unconfirmed)
+    dataset = replace(dataset, options=options, unconfirmed=unconfirmed)
+    return with_names(dataset, Reading.of(classes=choices.classes).classes)
 
 
 def _counts_undecided(positive: Sequence[str], negative: Sequence[str]) -> bool:

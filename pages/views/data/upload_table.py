@@ -167,7 +167,15 @@ def _choose(draft: TableDraft, table: Table, more: DeltaGenerator) -> tuple[Choi
         help="The **positive class**: sensitivity is the share of these that are found. "
         "Every other label counts as no disease.",
     )
+    named = more.text_input(
+        _LABELS["classes"],
+        ", ".join(start.classes),
+        key=key("classes"),
+        placeholder="Such as 2=benign, 4=malignant",
+        help="What every table, figure and report calls the outcome's labels. Separate them with commas.",
+    )
     start = replace(start, positive=tuple(positive), ignore=tuple(ignore), na=na, asks=True)
+    start = replace(start, classes=tuple(parse_words(named)))
     names.remove(target)
     return _choose_columns(draft, names, start, proposal.reasons, key, more), proposal
 

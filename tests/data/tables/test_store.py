@@ -38,6 +38,19 @@ def test_an_imported_table_outlives_its_file(file, capsys):
     assert (changed.feature_names, changed.groups, changed.positive) == (("size", "site"), None, "4")
 
 
+def test_the_names_of_the_classes_are_stored_with_the_table(file):
+    assert main(["import", "table", str(file), "--classes", "2=benign,4=malignant", "--name", "ours"]) == 0
+    for asked, sides in (
+        ({}, ("malignant", "benign")),
+        ({"drop": "site"}, ("malignant", "benign")),
+        ({"positive": "benign"}, ("benign", "malignant")),
+        ({"classes": "2=well,4=ill"}, ("ill", "well")),
+    ):
+        read = load("ours", **asked)
+        assert (read.positive, read.negative) == sides
+    assert with_second(load("ours"), file).truth.tolist() == [0, 1] * 4
+
+
 def test_a_name_is_never_taken_from_other_data(file, empty_cache):
     def imported(name, positive="4"):
         return main(["import", "table", str(file), "--positive", positive, "--name", name])
