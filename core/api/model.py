@@ -9,12 +9,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from mammobench.core.data import in_memory
-from mammobench.core.data.class_names import without_names
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.reading import NONE
 from mammobench.core.data.rois import arrays
 from mammobench.core.data.rois.images import WHITE
 from mammobench.core.data.rois.stored import WHITE_IN_12_BITS, WIDENED
+from mammobench.core.data.tables.class_names import without_names
 from mammobench.core.data.tables.frames import as_frame, table_of
 from mammobench.core.data.tables.matching import features_like
 from mammobench.core.engine.experiment import Experiment

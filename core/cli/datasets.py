@@ -4,7 +4,6 @@ from argparse import Namespace
 from dataclasses import replace
 
 from mammobench.core.data.checks import run_checks
-from mammobench.core.data.class_names import positive_labels
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.downloads import download_cbis_masses
 from mammobench.core.data.reading import Reading
@@ -12,6 +11,7 @@ from mammobench.core.data.rois import sets
 from mammobench.core.data.rois.stored import RoiSet
 from mammobench.core.data.tables import stored
 from mammobench.core.data.tables.choices import propose
+from mammobench.core.data.tables.class_names import positive_labels
 from mammobench.core.data.tables.reader import read_as_asked
 from mammobench.core.words import plural
 

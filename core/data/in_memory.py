@@ -8,13 +8,13 @@ import pandas as pd
 
 from mammobench.core.errors import InputError
 
-from .class_names import positive_labels, with_names
 from .dataset import Dataset
 from .reading import NONE, Reading
 from .rois import arrays
 from .rois.stored import TASKS
 from .tables.cases import cases_of
 from .tables.choices import Choices, propose, sides_of
+from .tables.class_names import positive_labels, with_names
 from .tables.conversion import outcome_of, to_dataset
 from .tables.frames import as_frame, coded_categories, table_of
 from .tables.labels import outcome_labels

@@ -82,7 +82,7 @@ def load(source: str | Path, reading: Reading | None = None, progress: Progress 
     """A built-in or imported dataset by name, a table file, or a folder of ROIs. A name beats a path."""
     if not (reading and reading.classes):
         return _load(source, reading or Reading(), progress)
-    from .class_names import positive_labels, with_names, without_names  # which loads pandas and Arrow
+    from .tables.class_names import positive_labels, with_names, without_names  # which loads pandas and Arrow
 
     is_open = reading.positive or "positive" in reading_options(source)  # others know their disease
     labelled = reading.but(positive=positive_labels(reading)) if is_open else reading

@@ -13,13 +13,13 @@ from mammobench.core.words import Progress, plural, quoted, some
 
 from . import registry
 from .checks import Concern, run_checks
-from .class_names import without_names
 from .columns import as_attributes
 from .dataset import ROI_SIDE, Cohort, Dataset, Pixels, Second, linked
 from .reading import Reading, SecondReading
 from .rois import pairs, sets
 from .rois.sets import unlabelled
 from .stored_names import table_names
+from .tables.class_names import without_names
 from .tables.matching import fits, match_table, shared_patients
 from .tables.patients import NO_ID
 from .tables.reader import read_table

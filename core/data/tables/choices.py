@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from mammobench.core.data import limits
-from mammobench.core.data.class_names import positive_labels
 from mammobench.core.data.reading import NONE, Reading
 from mammobench.core.errors import InputError
 from mammobench.core.words import quoted
 
 from .cases import Cases, cases_of, is_bookkeeping, without_values
+from .class_names import positive_labels
 from .follow_up import after_the_outcome
 from .ids import Id, id_kind
 from .labels import NO_OUTCOME, chosen_labels, disease_among, find_outcome, outcome_labels, undecided

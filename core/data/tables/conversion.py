@@ -7,7 +7,6 @@ from pathlib import PurePath
 import numpy as np
 
 from mammobench.core.data import limits
-from mammobench.core.data.class_names import with_names
 from mammobench.core.data.dataset import Dataset
 from mammobench.core.data.giveaway import doubt_about, giveaways
 from mammobench.core.data.reading import NO_CODES, NONE, Reading
@@ -16,6 +15,7 @@ from mammobench.core.words import plural, quoted, some
 
 from .cases import Cases, cases_of, without_values
 from .choices import AN_ID, ASKED, LIKE_AN_ID, Choices, Proposal, has_dated_ranges, propose, sides_of
+from .class_names import with_names
 from .copies import copied_rows
 from .ids import own_ids
 from .labels import chosen_labels, listing, outcome_labels, undecided, without_commas

@@ -106,10 +106,10 @@ def test_format_1_is_not_compared_until_a_giveaway_is_answered_for(cohort, saved
     opened = load("old")
     assert (opened.feature_names, opened.options["keep"]) == (("age", "stage", "row_id"), "row_id")
     for dataset, asked in ((opened, {}), (opened, {"add": "stage"}), (with_second(opened, file), {})):
-        with pytest.raises(InputError, match="from 'stage' alone.*`drop=`.*`keep=`"):
+        with pytest.raises(InputError, match=r"from 'stage' alone.*`drop=`.*`keep=`"):
             Experiment(dataset, Settings.of(**asked))
     for answer, count in (({"drop": "stage"}, 2), ({"keep": "stage"}, 3)):
-        assert Experiment(load("old", **answer), Settings()).dataset.n_columns == count
+        assert Experiment(load("old", **answer), Settings()).dataset.features.shape[1] == count
 
 
 def test_format_1_is_settled_safely_and_no_question_stops_it(cohort, saved, empty_cache):

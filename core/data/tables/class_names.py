@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import TypeVar
 
+from mammobench.core.data.dataset import Cohort
+from mammobench.core.data.reading import Reading
 from mammobench.core.errors import InputError
 from mammobench.core.options import parse_words
 from mammobench.core.words import quoted, some
 
-from .dataset import Cohort
-from .reading import Reading
-from .tables.labels import disease_among
-from .tables.table import key_of
+from .labels import disease_among
+from .table import key_of
 
 Data = TypeVar("Data", bound=Cohort)
 
