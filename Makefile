@@ -8,8 +8,9 @@ INSTALLED := .venv/installed
 run: $(INSTALLED)
 	$(BIN)/streamlit run app.py
 
+# The tests start many processes, and without bytecode each would compile the project again.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
