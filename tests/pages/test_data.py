@@ -135,7 +135,9 @@ def test_deleting_clears_the_work_and_results_of_that_upload_only(open_page, emp
         api.run(uploads.open_upload(token), **LDA)
     page = open_page("data", upload=mine, dataset="Yours: mine.csv")
     remembered = weakref.ref(workspace().upload(mine, None))
-    job = manager.submit(Plan(Experiment(uploads.open_upload(mine), Settings.of(repeats=50, **LDA))))
+    trees = {"random-forest.trees": 2000}  # minutes of work, so that the deletion finds it unfinished
+    long = Settings.of(reducers="none", classifiers=["lda", "random-forest"], params=trees, repeats=50)
+    job = manager.submit(Plan(Experiment(uploads.open_upload(mine), long)))
 
     widget(page, "button", "Delete for good").click()
     assert page.settle().answer.startswith("It holds 569 cases")
