@@ -34,7 +34,7 @@ ROUNDS = 5
 def plain_steps(seed):
     reducers = {
         "pca": lambda count: PCA(count, svd_solver="full"),
-        "nmf": lambda count: NMF(count, random_state=seed),
+        "nmf": lambda count: Pipeline([("nmf", NMF(count, random_state=seed)), ("scale", StandardScaler())]),
         "kmeans": lambda count: KMeans(count, n_init=10, random_state=seed),
         "rfe": lambda count: RFE(LogisticRegression(), n_features_to_select=count),
     }

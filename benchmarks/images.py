@@ -18,6 +18,7 @@ from sklearn.decomposition import NMF, PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
 
 from benchmarks.timing import empty_cache, report, seconds
 from mammobench.core import api
@@ -77,6 +78,8 @@ def plain_fold(train, truth, test, expected):
     for name, reducer in (("pca", PCA(0.9)), ("nmf", nmf), ("stda", TwoSidedSTDA(10))):
         seen = reducer.fit_transform(train if name == "stda" else flat, truth)
         unseen = reducer.transform(test if name == "stda" else test.reshape(len(test), -1))
+        if name != "pca":  # as mammobench does, since the scale of these outputs is arbitrary
+            seen, unseen = map(StandardScaler().fit(seen).transform, (seen, unseen))
         forest = RandomForestClassifier(random_state=0, n_jobs=-1)
         classifiers = (LinearDiscriminantAnalysis(), forest, KNeighborsClassifier())
         for other, classifier in zip(METHODS["classifiers"], classifiers, strict=True):

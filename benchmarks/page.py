@@ -46,11 +46,13 @@ st.subheader(answer)
 st.plotly_chart(figure, key="chart")
 st.dataframe(table, hide_index=True, height=458)
 """
-REPAINTED = """count => new Promise(done => {
-    const drawn = () => document.querySelector('.js-plotly-plot')?.textContent.includes(`PCA (${count})`)
+REPAINTED = """count => new Promise((done, fail) => {
+    const label = new RegExp(`PCA.?[(]${count}[)]`);
+    const drawn = () => label.test(document.querySelector('.js-plotly-plot')?.textContent)
         && document.querySelector('[data-test-script-state="notRunning"]');
     const check = () => requestAnimationFrame(drawn() ? () => done(performance.now() - pressed) : check);
     check();
+    setTimeout(() => fail(new Error(`the chart never showed ${count} features`)), 10000);
 })"""
 
 
