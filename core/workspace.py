@@ -20,7 +20,7 @@ from .engine.experiment import Experiment
 from .engine.jobs.job import Job
 from .engine.jobs.manager import JobManager
 from .engine.jobs.runs import Run, Runs
-from .engine.plan import MAX_FITS, Plan
+from .engine.plan import Plan
 from .engine.results import Results
 from .engine.settings import Settings
 from .engine.sliders import neighbours
@@ -103,11 +103,8 @@ class Workspace:
         if self._manager:
             self._manager.close()
 
-    def run(self, dataset: Dataset, settings: Settings) -> Results:
-        """Waits for every result."""
-        return self.finish(self.manager.plan(Experiment(dataset, settings), MAX_FITS))
-
     def finish(self, plan: Plan, visitor: str | None = None) -> Results:
+        """Waits for every result."""
         job = self.manager.submit(plan, "deliberate", visitor)
         try:
             return self.manager.results(job)
